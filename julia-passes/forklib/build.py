@@ -1,0 +1,112 @@
+"""Builds the fork against a prebuilt LLVM: relinked for 19, as a plugin for 22."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import upstream
+from .packages import find_program, install_debian
+from .system import CACHE, JOBS, PROJECT, ROOT, ForkError, locked, progress, run
+
+LLVM_VERSIONS = (19, 22)
+RELINKED = 19
+
+_BUILD_PACKAGES = ("ccache", "clang-22", "cmake", "g++", "libgtest-dev", "lld-22", "ninja-build")
+_RELINK_PACKAGES = (
+    "libpolly-19-dev",
+    "libxml2-dev",
+    "libz3-dev",
+    "libzstd-dev",
+    "patch",
+    "xz-utils",
+    "zlib1g-dev",
+)
+
+_CCACHE = {
+    "CCACHE_DIR": os.environ.get("CCACHE_DIR") or str(CACHE / "ccache"),
+    "CCACHE_BASEDIR": str(ROOT),
+    "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
+}
+
+
+@dataclass(frozen=True)
+class Build:
+    """One build directory, and the LLVM behind it."""
+
+    llvm: int
+    source: Path | None = None
+    prebuilt: Path | None = None
+
+    @property
+    def directory(self) -> Path:
+        return ROOT / f"build/llvm-{self.llvm}"
+
+    @property
+    def stock(self) -> Path:
+        """The prefix of the unchanged LLVM."""
+        return self.prebuilt.resolve() if self.prebuilt else Path(f"/usr/lib/llvm-{self.llvm}")
+
+    def tool(self, name: str) -> Path:
+        """Ours if we build one of this name, else LLVM's."""
+        for prefix in (self.directory, self.stock):
+            if (path := prefix / "bin" / name).exists():
+                return path
+        raise ForkError(f"there is no tool {name} in {self.directory} or {self.stock}")
+
+    def _install(self) -> None:
+        if not self.prebuilt:
+            llvm = [f"llvm-{self.llvm}-dev", f"llvm-{self.llvm}-tools"]
+            relink = _RELINK_PACKAGES if self.llvm == RELINKED else ()
+            install_debian([*_BUILD_PACKAGES, *llvm, *relink])
+        if not (self.stock / "bin/llvm-config").exists():
+            raise ForkError(f"there is no LLVM {self.llvm} in {self.stock}; see --prebuilt")
+
+    def _cmake_arguments(self) -> list[str]:
+        settings: dict[str, object] = {
+            "CMAKE_CXX_COMPILER": os.environ.get("CXX") or find_program("clang++-22", "c++"),
+            "CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "",
+            "LLVM_PREFIX": self.stock,
+            "LLVM_MAJOR": self.llvm,
+        }
+        if self.llvm == RELINKED:
+            tree = upstream.source(self.source)
+            patched = upstream.apply_patches(tree, self.directory / "patched")
+            settings["UPSTREAM_SOURCE"] = tree
+            settings["UPSTREAM_PATCHED"] = self.directory / "patched"
+            settings["UPSTREAM_PATCHED_FILES"] = ";".join(map(str, patched))
+            settings["UPSTREAM_TABLES"] = upstream.tables(tree, self.stock / "bin/llvm-tblgen")
+        places = ["-S", str(PROJECT / "prebuilt"), "-B", str(self.directory)]
+        return ["-GNinja", *places, *(f"-D{name}={value}" for name, value in settings.items())]
+
+    def _configure(self) -> None:
+        self._install()
+        arguments = self._cmake_arguments()
+        record = self.directory / "cmake-arguments.txt"
+        wanted = "\n".join(arguments)
+        if not record.exists() or record.read_text() != wanted:
+            progress(f"configuring {self.directory}")
+            record.unlink(missing_ok=True)
+            run([find_program("cmake"), "--fresh", *arguments])
+            record.write_text(wanted)
+
+    def configure(self) -> None:
+        with locked(self.directory):
+            self._configure()
+
+    def make(self, targets: Sequence[str] = ()) -> None:
+        """Builds `targets`, or everything. Says nothing when they are up to date."""
+        with locked(self.directory):
+            self._configure()
+            ninja = [str(find_program("ninja")), f"-j{JOBS}"]
+            if "no work to do" not in run([*ninja, "-n", *targets], cwd=self.directory):
+                progress(f"building {' '.join(targets) or 'everything'} in {self.directory}")
+                run([*ninja, *targets], cwd=self.directory, env=_CCACHE, show=True)
+
+    def make_tool(self, name: str) -> Path:
+        """Builds the tool `name` if it is one of ours."""
+        self.configure()
+        if name in (self.directory / "tools.txt").read_text().split():
+            self.make([name])
+        return self.tool(name)

@@ -1,0 +1,68 @@
+"""The command line of `fork`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .build import LLVM_VERSIONS, RELINKED, Build
+from .lint import run_linters
+from .system import ForkError
+from .testing import run_tests
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="fork", description="Installs what is missing, builds the fork and runs it."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(name: str, text: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=text, description=text)
+        command.add_argument("--llvm", type=int, choices=LLVM_VERSIONS, help="the LLVM to use")
+        command.add_argument(
+            "--source", type=Path, metavar="DIR", help="an unpatched llvm-project 19.1.7"
+        )
+        command.add_argument(
+            "--prebuilt", type=Path, metavar="DIR", help="an installed LLVM, in place of Debian's"
+        )
+        return command
+
+    command = add("run", "build a tool, such as llc or opt, and run it")
+    command.add_argument("tool", metavar="TOOL")
+    command.add_argument("arguments", nargs=argparse.REMAINDER, metavar="ARGS")
+    add("build", "build everything, or some targets").add_argument(
+        "targets", nargs="*", metavar="TARGET"
+    )
+    add("test", "run the tests, on every LLVM unless one is named").add_argument(
+        "pattern", nargs="?", default="", metavar="REGEX", help="only tests whose name matches"
+    )
+    add("lint", "run the linters").add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    return parser
+
+
+def _dispatch(args: argparse.Namespace) -> bool:
+    build = Build(args.llvm or RELINKED, args.source, args.prebuilt)
+    if args.command == "run":
+        tool = build.make_tool(args.tool)
+        os.execv(tool, [args.tool, *args.arguments])
+    if args.command == "build":
+        build.make(args.targets)
+        return True
+    if args.command == "lint":
+        # The plugin mode compiles every source that the fork adds.
+        return run_linters(Build(args.llvm or 22, args.source, args.prebuilt), args.paths)
+    every = [Build(llvm, args.source) for llvm in LLVM_VERSIONS]
+    return run_tests([build] if args.llvm or args.prebuilt else every, args.pattern)
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        return 0 if _dispatch(_parser().parse_args(arguments)) else 1
+    except (ForkError, OSError) as error:
+        print(f"fork: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("fork: interrupted; the same command resumes", file=sys.stderr)
+        return 130

@@ -1,0 +1,117 @@
+"""Runs the three kinds of test and counts the results."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from .build import Build
+from .system import JOBS, PROJECT, ForkError, progress
+
+Tally = Counter[str]
+
+_TESTS = PROJECT / "tests"
+_LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped"}
+
+
+def _find_lit(build: Build) -> Path:
+    for place in ("build/utils/lit/lit.py", "utils/lit/lit.py", "bin/llvm-lit", "bin/lit"):
+        if (path := build.stock / place).exists():
+            return path
+    raise ForkError(f"there is no lit in {build.stock}")
+
+
+def run_lit(build: Build, pattern: str) -> Tally:
+    """The tests of llvm/test, and those of llvm/unittests."""
+    progress(f"running lit and the unit tests on LLVM {build.llvm}")
+    with tempfile.TemporaryDirectory() as scratch:
+        report = Path(scratch, "report.json")
+        suites = [build.directory / "test", build.directory / "unittests"]
+        options = ["-sv", "--no-progress-bar", "--show-unsupported", "--allow-empty-runs"]
+        command = [sys.executable, _find_lit(build), *options, f"-j{JOBS}", f"--filter={pattern}"]
+        done = subprocess.run([*command, "-o", report, *suites], stdout=sys.stderr, check=False)
+        if not report.exists():
+            return Tally(failed=1) if done.returncode else Tally()
+        codes = [test["code"] for test in json.loads(report.read_text())["tests"]]
+    return Tally(_LIT_OUTCOMES.get(code, "failed") for code in codes if code != "EXCLUDED")
+
+
+class _Result(unittest.TestResult):
+    """Counts each subtest as a test."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.passed = 0
+        self._had_subtest = False
+
+    def startTest(self, test: unittest.TestCase) -> None:
+        super().startTest(test)
+        self._had_subtest = False
+
+    def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
+        super().addSubTest(test, subtest, err)
+        self._had_subtest = True
+        self.passed += err is None
+
+    def addSuccess(self, test: unittest.TestCase) -> None:
+        self.passed += not self._had_subtest
+
+
+def _run_one(name: str) -> Tally:
+    result = _Result()
+    start = time.monotonic()
+    unittest.TestSuite([unittest.defaultTestLoader.loadTestsFromName(name)]).run(result)
+    for test, trace in (*result.failures, *result.errors):
+        print(f"FAIL: {test}\n{trace}", file=sys.stderr)
+    for reason, count in Counter(reason for _, reason in result.skipped).items():
+        print(f"SKIP: {count} in {name}: {reason}", file=sys.stderr)
+    failed = len(result.failures) + len(result.errors)
+    tally = Tally(passed=result.passed, failed=failed, skipped=len(result.skipped))
+    progress(f"{name}: {summary(tally)} in {time.monotonic() - start:.0f} s")
+    return tally
+
+
+def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for item in suite:
+        if isinstance(item, unittest.TestSuite):
+            yield from _cases(item)
+        else:
+            yield item
+
+
+def run_python(builds: Sequence[Build], pattern: str) -> Tally:
+    """The tests of julia-passes/tests, one test method to a worker at a time."""
+    os.environ["JULIA_PASSES_TEST_BUILDS"] = json.dumps(
+        [[build.llvm, build.source, build.prebuilt] for build in builds], default=str
+    )
+    loader = unittest.TestLoader()
+    found = loader.discover(str(_TESTS))
+    if loader.errors:
+        print(*loader.errors, sep="\n", file=sys.stderr)
+        return Tally(failed=len(loader.errors))
+    names = [case.id() for case in _cases(found) if re.search(pattern, case.id())]
+    with ProcessPoolExecutor(JOBS) as pool:
+        return sum(pool.map(_run_one, names), Tally())
+
+
+def summary(tally: Tally) -> str:
+    return ", ".join(f"{tally[outcome]} {outcome}" for outcome in ("passed", "failed", "skipped"))
+
+
+def run_tests(builds: Sequence[Build], pattern: str) -> bool:
+    """Runs the tests whose names match `pattern`. Returns whether some ran and none failed."""
+    for build in builds:
+        build.make()
+    tally = sum((run_lit(build, pattern) for build in builds), Tally())
+    tally += run_python(builds, pattern)
+    print(summary(tally))
+    return tally.total() > 0 and not tally["failed"]

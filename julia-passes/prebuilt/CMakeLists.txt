@@ -1,0 +1,67 @@
+# Builds the fork against an LLVM that is already built. `fork` sets the variables:
+#
+#   LLVM_PREFIX, LLVM_MAJOR   that LLVM
+#   UPSTREAM_SOURCE           to relink: its source,
+#   UPSTREAM_PATCHED          a directory with the files that the patches change,
+#   UPSTREAM_PATCHED_FILES    a list of them,
+#   UPSTREAM_TABLES           and TableGen's output
+cmake_minimum_required(VERSION 3.24)
+project(JuliaPasses CXX)
+
+get_filename_component(FORK_LLVM_DIR ../../llvm ABSOLUTE)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+
+function(llvm_config result)
+  execute_process(COMMAND ${LLVM_PREFIX}/bin/llvm-config ${ARGN}
+    OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(output UNIX_COMMAND "${output}")
+  set(${result} ${output} PARENT_SCOPE)
+endfunction()
+
+llvm_config(version --version)
+if(NOT version MATCHES "^${LLVM_MAJOR}\\." OR (UPSTREAM_SOURCE AND NOT version STREQUAL 19.1.7))
+  message(FATAL_ERROR "${LLVM_PREFIX} holds LLVM ${version}, which does not fit --llvm ${LLVM_MAJOR}")
+endif()
+
+llvm_config(include_dir --includedir)
+include_directories(${FORK_LLVM_DIR}/include ${FORK_LLVM_DIR}/lib/Passes)
+include_directories(SYSTEM ${include_dir})
+
+add_compile_options(-O2 -fPIC -fno-exceptions -fno-semantic-interposition
+  -fvisibility-inlines-hidden -ffunction-sections)
+llvm_config(has_rtti --has-rtti)
+if(NOT has_rtti)
+  add_compile_options(-fno-rtti)
+endif()
+
+find_program(LLD NAMES ld.lld-22 ld.lld)
+if(LLD AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_link_options(--ld-path=${LLD})
+endif()
+add_link_options(-Wl,--as-needed)
+
+include(InTreeFunctions.cmake)
+
+add_subdirectory(${FORK_LLVM_DIR}/lib/Transforms/Julia JuliaTransforms)
+include(${FORK_LLVM_DIR}/lib/Passes/JuliaSources.cmake)
+list(TRANSFORM JULIA_PASSES_SOURCES PREPEND ${FORK_LLVM_DIR}/lib/Passes/)
+add_llvm_component_library(JuliaPipelines ${CMAKE_BINARY_DIR}/empty.cpp ${JULIA_PASSES_SOURCES})
+
+# Each mode defines llc, opt, and the library `fork`: all of LLVM with our part.
+if(UPSTREAM_SOURCE)
+  include(Relink.cmake)
+else()
+  include(Plugin.cmake)
+endif()
+
+add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
+
+get_property(tools GLOBAL PROPERTY FORK_TOOLS)
+file(CONFIGURE OUTPUT tools.txt CONTENT "llc opt ${tools}")
+configure_file(lit.cfg.py test/lit.cfg.py @ONLY)
+configure_file(Unit/lit.cfg.py unittests/lit.cfg.py @ONLY)

@@ -1,0 +1,27 @@
+# Builds the passes as a plugin for an unpatched LLVM. llc and opt are launchers
+# of the stock tools.
+
+add_llvm_component_library(PluginRegistration Plugin.cpp)
+
+llvm_config(shared_llvm --link-shared --libfiles)
+add_library(fork INTERFACE)
+target_link_libraries(fork INTERFACE
+  $<TARGET_OBJECTS:PluginRegistration>
+  $<TARGET_OBJECTS:JuliaPipelines>
+  $<TARGET_OBJECTS:LLVMJuliaTransforms>
+  ${shared_llvm})
+# Tells a tool that PassBuilder does not know the Julia passes by itself.
+target_compile_definitions(fork INTERFACE JULIA_PASSES_AS_PLUGIN)
+target_include_directories(fork INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_library(JuliaPasses MODULE ${CMAKE_BINARY_DIR}/empty.cpp)
+set_target_properties(JuliaPasses PROPERTIES PREFIX "")
+target_link_libraries(JuliaPasses PRIVATE fork)
+target_link_options(JuliaPasses PRIVATE -Wl,-z,defs -Wl,-Bsymbolic-functions)
+
+foreach(tool llc opt)
+  configure_file(launcher.sh.in bin/${tool} @ONLY
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                     WORLD_READ WORLD_EXECUTE)
+  add_custom_target(${tool} DEPENDS JuliaPasses)
+endforeach()

@@ -1,0 +1,99 @@
+//===- Dialect.h - Which Julia wrote a module -------------------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Decides whether a module is Julia's and which Julia wrote it, and turns that
+/// into the named features that passes ask for.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_TRANSFORMS_JULIA_DIALECT_H
+#define LLVM_TRANSFORMS_JULIA_DIALECT_H
+
+#include "llvm/IR/ValueHandle.h"
+#include "llvm/Transforms/Julia/Version.h"
+
+namespace llvm {
+class Module;
+
+namespace julia {
+
+/// The rows of Features.def, which Features.h spells out.
+enum class Feature : uint8_t;
+
+/// The module flag that marks a module as Julia's. Its value is "1.Minor".
+inline constexpr StringLiteral VersionFlag = "julia.version";
+/// The module flag that the device pipeline leaves behind.
+inline constexpr StringLiteral LoweredFlag = "julia.lowered";
+
+/// Whether \p M has the flag julia.version.
+bool isMarked(const Module &M);
+
+/// Whether \p M has the flag julia.lowered.
+bool isLowered(const Module &M);
+
+/// Whether \p M calls one of Julia's intrinsics, or uses the special address
+/// spaces together with Julia's TBAA root or a Julia compile unit.
+bool looksLikeJulia(const Module &M);
+
+/// The releases that can have written \p M, going by its contents alone. Empty
+/// if its clues contradict each other.
+ReleaseSet detectReleases(const Module &M);
+
+/// The dialect of one module. An unmarked module may leave several releases
+/// open; that is an error only once a pass asks something they disagree on.
+class Dialect {
+public:
+  /// Settles the version of \p M from the first of \p Given, the module flag,
+  /// -julia-version and the module's clues. The last takes a scan of \p M.
+  /// Reports an error and returns nothing if a stated version is invalid.
+  static std::optional<Dialect> get(const Module &M,
+                                    std::optional<Version> Given);
+
+  /// Whether this Julia has \p F. If the open releases disagree, asks the user
+  /// for the version, once, and answers for the newest. So ask only when the
+  /// answer is about to change the result.
+  bool has(Feature F) const;
+
+  /// Whether any of the open releases has \p F. Never reports an error.
+  bool mayHave(Feature F) const;
+
+  /// The version, if one was stated.
+  std::optional<Version> getStatedVersion() const { return Stated; }
+
+  ReleaseSet getReleases() const { return Releases; }
+  const Module &getModule() const { return *M; }
+
+private:
+  Dialect(const Module &M, ReleaseSet Releases, std::optional<Version> Stated)
+      : M(&M), Releases(Releases), Stated(Stated) {}
+
+  const Module *M;
+  ReleaseSet Releases;
+  std::optional<Version> Stated;
+  mutable bool AskedForVersion = false;
+};
+
+/// Keeps a module's dialect from one function to the next, so that a function
+/// or loop pass scans each module only once.
+class DialectCache {
+public:
+  /// Like Dialect::get, but null after an error.
+  const Dialect *get(const Module &M, std::optional<Version> Given);
+
+private:
+  /// A function of the cached module. It tells that module from a later one at
+  /// the same address.
+  WeakVH Witness;
+  std::optional<Dialect> Cached;
+};
+
+} // namespace julia
+} // namespace llvm
+
+#endif // LLVM_TRANSFORMS_JULIA_DIALECT_H

@@ -1,0 +1,34 @@
+//===- Features.h - What each Julia has -------------------------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// The names that Dialect::has takes.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_TRANSFORMS_JULIA_FEATURES_H
+#define LLVM_TRANSFORMS_JULIA_FEATURES_H
+
+#include "llvm/Transforms/Julia/Dialect.h"
+
+namespace llvm::julia {
+
+enum class Feature : uint8_t {
+#define JULIA_FEATURE(Name, Releases, Description) Name,
+#include "llvm/Transforms/Julia/Features.def"
+};
+
+/// The releases that have \p F.
+ReleaseSet getReleases(Feature F);
+
+/// A noun phrase for \p F.
+StringRef getDescription(Feature F);
+
+} // namespace llvm::julia
+
+#endif // LLVM_TRANSFORMS_JULIA_FEATURES_H

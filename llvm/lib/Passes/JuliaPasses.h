@@ -1,0 +1,19 @@
+//===- JuliaPasses.h - All Julia passes -------------------------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Declares everything that JuliaPassRegistry.def names.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_LIB_PASSES_JULIAPASSES_H
+#define LLVM_LIB_PASSES_JULIAPASSES_H
+
+#include "llvm/Transforms/Julia/Lower.h"
+
+#endif // LLVM_LIB_PASSES_JULIAPASSES_H

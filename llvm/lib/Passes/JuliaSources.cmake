@@ -1,0 +1,3 @@
+# The sources that Julia support adds to LLVMPasses.
+set(JULIA_PASSES_SOURCES
+  )

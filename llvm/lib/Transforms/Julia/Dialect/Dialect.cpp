@@ -1,0 +1,112 @@
+//===- Dialect.cpp - Which Julia wrote a module ---------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm/Transforms/Julia/Dialect.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Julia/Diagnostic.h"
+#include "llvm/Transforms/Julia/Features.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+static cl::opt<std::string> DefaultVersion(
+    "julia-version", cl::value_desc("1.N[.P]"),
+    cl::desc("The Julia that wrote a module without the flag julia.version"));
+
+ReleaseSet julia::getReleases(Feature F) {
+  static constexpr ReleaseSet Table[] = {
+#define JULIA_FEATURE(Name, Releases, Description) ReleaseSet::Releases,
+#include "llvm/Transforms/Julia/Features.def"
+  };
+  return Table[static_cast<size_t>(F)];
+}
+
+StringRef julia::getDescription(Feature F) {
+  static constexpr StringLiteral Table[] = {
+#define JULIA_FEATURE(Name, Releases, Description) Description,
+#include "llvm/Transforms/Julia/Features.def"
+  };
+  return Table[static_cast<size_t>(F)];
+}
+
+bool julia::isMarked(const Module &M) { return M.getModuleFlag(VersionFlag); }
+
+bool julia::isLowered(const Module &M) { return M.getModuleFlag(LoweredFlag); }
+
+/// Takes \p Text, which comes from \p Source, as the version if none is known
+/// yet, or else as the patch number of a version that agrees with it.
+static Error refine(std::optional<Version> &Known, StringRef Text,
+                    StringRef Source) {
+  Expected<Version> V = Version::parse(Text);
+  if (!V)
+    return createStringError(Source + ": " + toString(V.takeError()));
+  if (!Known || (!Known->Patch && Known->Minor == V->Minor))
+    Known = *V;
+  return Error::success();
+}
+
+static Error findStatedVersion(const Module &M, std::optional<Version> &Known) {
+  if (Metadata *Flag = Known ? nullptr : M.getModuleFlag(VersionFlag)) {
+    auto *Text = dyn_cast<MDString>(Flag);
+    if (!Text)
+      return createStringError(
+          "the module flag julia.version must be a string such as !\"1.12\"");
+    if (Error E =
+            refine(Known, Text->getString(), "the module flag julia.version"))
+      return E;
+  }
+  if (DefaultVersion.empty())
+    return Error::success();
+  return refine(Known, DefaultVersion, "-julia-version");
+}
+
+std::optional<Dialect> Dialect::get(const Module &M,
+                                    std::optional<Version> Given) {
+  if (Error E = findStatedVersion(M, Given)) {
+    reportError(M, ErrorKind::Version, toString(std::move(E)));
+    return std::nullopt;
+  }
+  if (Given)
+    return Dialect(M, ReleaseSet::of(*Given), Given);
+  ReleaseSet Detected = detectReleases(M);
+  if (Detected.empty())
+    Detected = ReleaseSet::all();
+  return Dialect(M, Detected.withoutPatchVariants(), std::nullopt);
+}
+
+bool Dialect::mayHave(Feature F) const {
+  return Releases.intersects(julia::getReleases(F));
+}
+
+bool Dialect::has(Feature F) const {
+  ReleaseSet With = julia::getReleases(F);
+  if (!Releases.intersects(With))
+    return false;
+  if (Releases.isSubsetOf(With))
+    return true;
+  if (!std::exchange(AskedForVersion, true))
+    reportError(*M, ErrorKind::Version,
+                "cannot tell which of Julia " + Releases.str() + " wrote '" +
+                    M->getModuleIdentifier() + "', and they differ in " +
+                    getDescription(F) +
+                    "; give the version with -julia-version=1.N, the pass "
+                    "option julia=1.N or the module flag julia.version");
+  return ReleaseSet::of(Releases.getNewest()).intersects(With);
+}
+
+const Dialect *DialectCache::get(const Module &M,
+                                 std::optional<Version> Given) {
+  const auto *F = dyn_cast_if_present<Function>(Witness);
+  if (!F || F->getParent() != &M) {
+    // A value handle only watches its value.
+    Witness = M.empty() ? nullptr : const_cast<Function *>(&*M.begin());
+    Cached = Dialect::get(M, Given);
+  }
+  return Cached ? &*Cached : nullptr;
+}

@@ -1,0 +1,234 @@
+//===- RuntimeFacts.cpp - Facts about the runtime -------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm/Transforms/Julia/RuntimeFacts.h"
+#include "../LLVMCompat.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Transforms/Julia/Diagnostic.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+static cl::opt<std::string>
+    FactsPath("julia-runtime-facts", cl::value_desc("file"),
+              cl::desc("JSON file with the layout of Julia's runtime"));
+
+namespace {
+enum class FactType : uint8_t { Size, Alignment, Signed, Address, Name, YesNo };
+
+struct FactInfo {
+  StringLiteral Name;
+  FactType Type;
+  StringLiteral Description;
+};
+} // namespace
+
+static constexpr FactInfo Facts[] = {
+#define JULIA_FACT(Id, Name, Type, Description)                                \
+  {Name, FactType::Type, Description},
+#include "llvm/Transforms/Julia/RuntimeFacts.def"
+};
+
+static const FactInfo &getInfo(Fact F) { return Facts[static_cast<size_t>(F)]; }
+
+StringRef julia::getFactName(Fact F) { return getInfo(F).Name; }
+
+std::optional<Fact> julia::findFact(StringRef Name) {
+  for (auto [Index, Info] : enumerate(Facts))
+    if (Info.Name == Name)
+      return static_cast<Fact>(Index);
+  return std::nullopt;
+}
+
+Expected<FactValue> julia::parseFact(Fact F, StringRef Text) {
+  auto Refuse = [&](StringRef Wanted) {
+    return createStringError(getFactName(F) + " must be " + Wanted + ", not '" +
+                             Text + "'");
+  };
+  StringRef Digits = Text;
+  unsigned Radix = Digits.consume_front("0x") ? 16 : 10;
+  int64_t Number = 0;
+  switch (getInfo(F).Type) {
+  case FactType::Size:
+    // Offsets become i32 indices.
+    if (Digits.getAsInteger(Radix, Number) || !isUInt<31>(Number))
+      return Refuse("a non-negative integer below 2^31");
+    break;
+  case FactType::Alignment:
+    if (Digits.getAsInteger(Radix, Number) || !isUInt<31>(Number) ||
+        !isPowerOf2_64(Number))
+      return Refuse("a power of two below 2^31");
+    break;
+  case FactType::Signed:
+    if (Digits.getAsInteger(Radix, Number))
+      return Refuse("an integer");
+    break;
+  case FactType::Address: {
+    uint64_t Address = 0;
+    if (Digits.getAsInteger(Radix, Address))
+      return Refuse("an address");
+    return FactValue{static_cast<int64_t>(Address),
+                     "0x" + utohexstr(Address, /*LowerCase=*/true)};
+  }
+  case FactType::Name:
+    if (Text.empty() || Text.starts_with("llvm.") || Text.contains('\0'))
+      return Refuse("the name of a symbol");
+    return FactValue{0, Text.str()};
+  case FactType::YesNo:
+    if (Text != "yes" && Text != "no")
+      return Refuse("yes or no");
+    return FactValue{Text == "yes", Text.str()};
+  }
+  return FactValue{Number, std::to_string(Number)};
+}
+
+/// \p V as a pass option would spell it.
+static std::string getOptionText(const json::Value &V) {
+  if (std::optional<StringRef> Text = V.getAsString())
+    return Text->str();
+  if (std::optional<bool> Flag = V.getAsBoolean())
+    return *Flag ? "yes" : "no";
+  return formatv("{0}", V);
+}
+
+Expected<FactsFile> FactsFile::parse(StringRef JSON) {
+  JSON.consume_front("\xEF\xBB\xBF");
+  // The parser recurses, and a facts file nests nothing.
+  if (JSON.count('{') + JSON.count('[') > 64)
+    return createStringError("a facts file must be one flat JSON object");
+  Expected<json::Value> Parsed = json::parse(JSON);
+  if (!Parsed)
+    return Parsed.takeError();
+  const json::Object *Object = Parsed->getAsObject();
+  if (!Object || Object->getInteger("format") != 1)
+    return createStringError(
+        "a facts file must be a JSON object with \"format\": 1");
+  std::optional<StringRef> VersionText = Object->getString("julia");
+  if (!VersionText)
+    return createStringError(
+        "a facts file must have a version such as \"julia\": \"1.12.5\"");
+  Expected<Version> Julia = Version::parse(*VersionText);
+  if (!Julia)
+    return Julia.takeError();
+
+  FactsFile File = {*Julia, {}};
+  for (const json::Object::value_type *Entry : json::sortedElements(*Object)) {
+    StringRef Key = Entry->first;
+    if (Key == "format" || Key == "julia")
+      continue;
+    std::optional<Fact> F = findFact(Key);
+    if (!F)
+      return createStringError("unknown runtime fact '" + Key + "'");
+    Expected<FactValue> Value = parseFact(*F, getOptionText(Entry->second));
+    if (!Value)
+      return Value.takeError();
+    File.Facts[*F] = std::move(*Value);
+  }
+  return File;
+}
+
+Expected<FactsFile> FactsFile::read(StringRef Path) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> Buffer = MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return createFileError(Path, Buffer.getError());
+  Expected<FactsFile> File = parse((*Buffer)->getBuffer());
+  if (!File)
+    return createFileError(Path, File.takeError());
+  return File;
+}
+
+static Expected<FactValue> parseModuleFlag(Fact F, const Metadata &Flag) {
+  if (const auto *Text = dyn_cast<MDString>(&Flag))
+    return parseFact(F, Text->getString());
+  const auto *Number = mdconst::dyn_extract<ConstantInt>(&Flag);
+  if (!Number)
+    return createStringError("the module flag julia.runtime." + getFactName(F) +
+                             " must be an integer or a string");
+  FactType Type = getInfo(F).Type;
+  if (Type == FactType::YesNo)
+    return parseFact(F, Number->isZero() ? "no" : "yes");
+  return parseFact(F, toString(Number->getValue(), 10,
+                               /*Signed=*/Type != FactType::Address));
+}
+
+/// What was measured: two exact releases, on x86-64 Linux with glibc. The facts
+/// of one process cannot be among them.
+static std::optional<StringRef> getBuiltinFact(Fact F, const Dialect &D) {
+  static constexpr struct {
+    Fact Id;
+    StringLiteral For1104, For1125;
+  } Measured[] = {
+      {Fact::TaskGCStack, "112", "152"},
+      {Fact::TaskPTLS, "128", "168"},
+      {Fact::TaskEH, "144", "184"},
+      {Fact::TLSSafepoint, "16", "16"},
+      {Fact::TLSGCState, "25", "25"},
+      {Fact::TLSGCPools, "728", "336"},
+      {Fact::HandlerSize, "256", "264"},
+      {Fact::HandlerAlign, "16", "16"},
+      {Fact::Setjmp, "__sigsetjmp", "__sigsetjmp"},
+      {Fact::TLSELFSupport, "yes", "yes"},
+  };
+  std::optional<Version> Julia = D.getStatedVersion();
+  Triple T = getTriple(D.getModule());
+  if (!Julia || T.getArch() != Triple::x86_64 || !T.isOSLinux() ||
+      T.getEnvironment() != Triple::GNU)
+    return std::nullopt;
+  for (const auto &Row : Measured) {
+    if (Row.Id == F && Julia->str() == "1.10.4")
+      return Row.For1104;
+    if (Row.Id == F && Julia->str() == "1.12.5")
+      return Row.For1125;
+  }
+  return std::nullopt;
+}
+
+static Expected<FactValue> lookUpFact(Fact F, const Dialect &D) {
+  StringRef Name = getFactName(F);
+  if (const Metadata *Flag =
+          D.getModule().getModuleFlag(("julia.runtime." + Name).str()))
+    return parseModuleFlag(F, *Flag);
+
+  if (!FactsPath.empty()) {
+    Expected<FactsFile> File = FactsFile::read(FactsPath);
+    if (!File)
+      return File.takeError();
+    if (!D.getReleases().intersects(
+            ReleaseSet::only(ReleaseSet::of(File->Julia).getNewest().Minor)))
+      return createStringError(FactsPath + " describes Julia " +
+                               File->Julia.str() + ", but the code is from " +
+                               D.getReleases().str());
+    if (auto It = File->Facts.find(F); It != File->Facts.end())
+      return It->second;
+  }
+
+  if (std::optional<StringRef> Text = getBuiltinFact(F, D))
+    return parseFact(F, *Text);
+  return createStringError(
+      "the runtime fact " + Name + " (" + getInfo(F).Description +
+      ") is not known; give it as the pass option " + Name +
+      "=VALUE, as the module flag julia.runtime." + Name +
+      ", or in a file with -julia-runtime-facts=FILE");
+}
+
+std::optional<FactValue> julia::requireFact(Fact F, const RuntimeFacts &Given,
+                                            const Dialect &D,
+                                            const Function &User) {
+  if (auto It = Given.find(F); It != Given.end())
+    return It->second;
+  Expected<FactValue> Value = lookUpFact(F, D);
+  if (Value)
+    return *Value;
+  reportError(User, ErrorKind::RuntimeFact, "a runtime fact is missing",
+              {{toString(Value.takeError())}});
+  return std::nullopt;
+}

@@ -1,0 +1,58 @@
+//===- LLVMCompat.h - Differences between LLVM versions ---------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// The library builds against LLVM 19 and 22. This is the only file that may
+/// test LLVM's version.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_LIB_TRANSFORMS_JULIA_LLVMCOMPAT_H
+#define LLVM_LIB_TRANSFORMS_JULIA_LLVMCOMPAT_H
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace llvm::julia {
+
+inline Triple getTriple(const Module &M) { return Triple(M.getTargetTriple()); }
+
+/// \p T in the form that LLVM's interfaces take a triple in.
+inline auto asTripleArgument(const Triple &T) {
+#if LLVM_VERSION_MAJOR >= 21
+  return T;
+#else
+  return T.str();
+#endif
+}
+
+inline Function *declareIntrinsic(Module &M, Intrinsic::ID ID,
+                                  ArrayRef<Type *> Overloads = {}) {
+#if LLVM_VERSION_MAJOR >= 20
+  return Intrinsic::getOrInsertDeclaration(&M, ID, Overloads);
+#else
+  return Intrinsic::getDeclaration(&M, ID, Overloads);
+#endif
+}
+
+/// The DW_LANG code of \p Unit.
+inline unsigned getLanguage(const DICompileUnit &Unit) {
+#if LLVM_VERSION_MAJOR >= 22
+  return Unit.getSourceLanguage().getName();
+#else
+  return Unit.getSourceLanguage();
+#endif
+}
+
+} // namespace llvm::julia
+
+#endif // LLVM_LIB_TRANSFORMS_JULIA_LLVMCOMPAT_H
