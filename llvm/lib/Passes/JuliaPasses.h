@@ -14,6 +14,7 @@
 #ifndef LLVM_LIB_PASSES_JULIAPASSES_H
 #define LLVM_LIB_PASSES_JULIAPASSES_H
 
+#include "llvm/Transforms/Julia/LateLowerGC.h"
 #include "llvm/Transforms/Julia/Lower.h"
 
 #endif // LLVM_LIB_PASSES_JULIAPASSES_H

@@ -8,6 +8,8 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/PassOptions.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/Version.cpp
+  GC/Cleanup.cpp
+  GC/LateGCCleanup.cpp
   Lower/RemoveNI.cpp
 
   ADDITIONAL_HEADER_DIRS
