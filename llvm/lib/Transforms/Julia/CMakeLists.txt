@@ -1,12 +1,14 @@
 add_llvm_component_library(LLVMJuliaTransforms
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
+  Dialect/Declarations.cpp
   Dialect/Detection.cpp
   Dialect/Diagnostic.cpp
   Dialect/Dialect.cpp
   Dialect/Intrinsics.cpp
   Dialect/PassOptions.cpp
   Dialect/RuntimeFacts.cpp
+  Dialect/RuntimeIR.cpp
   Dialect/Version.cpp
   GC/Cleanup.cpp
   GC/LateGCCleanup.cpp

@@ -17,6 +17,7 @@
 
 #include "llvm/IR/ValueHandle.h"
 #include "llvm/Transforms/Julia/Version.h"
+#include <memory>
 
 namespace llvm {
 class Module;
@@ -25,6 +26,9 @@ namespace julia {
 
 /// The rows of Features.def, which Features.h spells out.
 enum class Feature : uint8_t;
+
+/// What requireFact remembers about a module.
+struct FactMemo;
 
 /// The module flag that marks a module as Julia's. Its value is "1.Minor".
 inline constexpr StringLiteral VersionFlag = "julia.version";
@@ -69,6 +73,9 @@ public:
   ReleaseSet getReleases() const { return Releases; }
   const Module &getModule() const { return *M; }
 
+  /// For requireFact alone. Null until its first call.
+  std::shared_ptr<FactMemo> &getFactMemo() const { return Memo; }
+
 private:
   Dialect(const Module &M, ReleaseSet Releases, std::optional<Version> Stated)
       : M(&M), Releases(Releases), Stated(Stated) {}
@@ -77,6 +84,7 @@ private:
   ReleaseSet Releases;
   std::optional<Version> Stated;
   mutable bool AskedForVersion = false;
+  mutable std::shared_ptr<FactMemo> Memo;
 };
 
 /// Keeps a module's dialect from one function to the next, so that a function

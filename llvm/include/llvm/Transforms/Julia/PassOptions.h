@@ -70,6 +70,8 @@ struct PassOptions {
   bool Imaging = false;
   /// Reach the GC stack without the thread pointer.
   bool TLSGetters = false;
+  /// Whether setjmp has a second argument. By default the target decides.
+  std::optional<bool> SetjmpSaveMask;
   /// The image is for use outside Julia.
   bool External = false;
 

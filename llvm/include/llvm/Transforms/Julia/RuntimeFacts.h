@@ -21,6 +21,7 @@
 
 namespace llvm {
 class Function;
+class raw_ostream;
 
 namespace julia {
 
@@ -55,12 +56,16 @@ struct FactsFile {
 
   static Expected<FactsFile> parse(StringRef JSON);
   static Expected<FactsFile> read(StringRef Path);
+
+  /// Writes JSON that parse() reads back.
+  void write(raw_ostream &OS) const;
 };
 
 /// The value of \p F for code in \p User, from the first of \p Given, the
 /// module flag julia.runtime.NAME, -julia-runtime-facts and the built-in table.
 /// If none has it, reports an error that names the fact and the ways to give
-/// it.
+/// it. \p D remembers the answer, so the file is read, and each error reported,
+/// once for a module and not once for each function.
 std::optional<FactValue> requireFact(Fact F, const RuntimeFacts &Given,
                                      const Dialect &D, const Function &User);
 

@@ -17,6 +17,7 @@ using namespace llvm::julia;
 static constexpr StringLiteral FloatPolicies[] = {"auto", "keep", "demote"};
 static constexpr StringLiteral BarrierPolicies[] = {
     "stock", "snapshot", "field-precise", "snapshot-field-precise"};
+static constexpr StringLiteral YesNo[] = {"no", "yes"};
 
 static constexpr std::pair<StringLiteral, bool PassOptions::*> Flags[] = {
     {"strong", &PassOptions::Strong},
@@ -76,6 +77,8 @@ Error PassOptions::apply(OptionItem Item, StringRef Accepted) {
   if (isAccepted(Item.Name, Accepted)) {
     if (std::optional<Fact> F = findFact(Item.Name))
       return parseFact(*F, Value).moveInto(Facts[*F]);
+    if (Item.Name == "setjmp-savemask")
+      return parseChoice(Item, YesNo, SetjmpSaveMask.emplace());
     StringRef Name = Item.Name;
     bool Enable = !Name.consume_front("no-");
     for (auto [FlagName, Member] : Flags) {
@@ -115,6 +118,8 @@ SmallVector<std::string> PassOptions::getItems() const {
   for (auto [Name, Member] : Flags)
     if (this->*Member != Defaults.*Member)
       Add((this->*Member ? "" : "no-") + Name);
+  if (SetjmpSaveMask)
+    Add("setjmp-savemask=" + YesNo[*SetjmpSaveMask]);
   for (const auto &[F, Value] : Facts)
     Add(getFactName(F) + "=" + Value.Text);
   return Items;

@@ -8,6 +8,7 @@
 
 #include "llvm/Transforms/Julia/RuntimeFacts.h"
 #include "../LLVMCompat.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
@@ -146,12 +147,40 @@ Expected<FactsFile> FactsFile::read(StringRef Path) {
   return File;
 }
 
+void FactsFile::write(raw_ostream &OS) const {
+  json::OStream JSON(OS, /*IndentSize=*/2);
+  JSON.object([&] {
+    JSON.attribute("format", 1);
+    JSON.attribute("julia", Julia.str());
+    for (const auto &[F, Value] : Facts) {
+      switch (getInfo(F).Type) {
+      case FactType::Size:
+      case FactType::Alignment:
+      case FactType::Signed:
+        JSON.attribute(getFactName(F), Value.Number);
+        break;
+      // Many readers of JSON would round an address to a double.
+      case FactType::Address:
+      case FactType::Name:
+        JSON.attribute(getFactName(F), json::isUTF8(Value.Text)
+                                           ? Value.Text
+                                           : json::fixUTF8(Value.Text));
+        break;
+      case FactType::YesNo:
+        JSON.attribute(getFactName(F), Value.Number != 0);
+        break;
+      }
+    }
+  });
+  OS << '\n';
+}
+
 static Expected<FactValue> parseModuleFlag(Fact F, const Metadata &Flag) {
   if (const auto *Text = dyn_cast<MDString>(&Flag))
     return parseFact(F, Text->getString());
   const auto *Number = mdconst::dyn_extract<ConstantInt>(&Flag);
   if (!Number)
-    return createStringError("the module flag julia.runtime." + getFactName(F) +
+    return createStringError(getFactName(F) +
                              " must be an integer or a string");
   FactType Type = getInfo(F).Type;
   if (Type == FactType::YesNo)
@@ -179,7 +208,8 @@ static std::optional<StringRef> getBuiltinFact(Fact F, const Dialect &D) {
       {Fact::TLSELFSupport, "yes", "yes"},
   };
   std::optional<Version> Julia = D.getStatedVersion();
-  Triple T = getTriple(D.getModule());
+  // Julia writes x86_64-linux-gnu, which has no vendor.
+  Triple T(Triple::normalize(getTriple(D.getModule()).str()));
   if (!Julia || T.getArch() != Triple::x86_64 || !T.isOSLinux() ||
       T.getEnvironment() != Triple::GNU)
     return std::nullopt;
@@ -192,32 +222,68 @@ static std::optional<StringRef> getBuiltinFact(Fact F, const Dialect &D) {
   return std::nullopt;
 }
 
-static Expected<FactValue> lookUpFact(Fact F, const Dialect &D) {
-  StringRef Name = getFactName(F);
-  if (const Metadata *Flag =
-          D.getModule().getModuleFlag(("julia.runtime." + Name).str()))
-    return parseModuleFlag(F, *Flag);
+struct julia::FactMemo {
+  /// Nothing for a fact whose lookup has reported an error.
+  std::map<Fact, std::optional<FactValue>> Answers;
+  /// What -julia-runtime-facts names, or nothing if it is unusable.
+  std::optional<RuntimeFacts> FromFile;
+  bool TriedFile = false;
+};
 
-  if (!FactsPath.empty()) {
-    Expected<FactsFile> File = FactsFile::read(FactsPath);
-    if (!File)
-      return File.takeError();
-    if (!D.getReleases().intersects(
-            ReleaseSet::only(ReleaseSet::of(File->Julia).getNewest().Minor)))
-      return createStringError(FactsPath + " describes Julia " +
-                               File->Julia.str() + ", but the code is from " +
-                               D.getReleases().str());
-    if (auto It = File->Facts.find(F); It != File->Facts.end())
-      return It->second;
+/// The facts of -julia-runtime-facts, which must be about the Julia of \p D.
+static Expected<RuntimeFacts> readDefaultFacts(const Dialect &D) {
+  if (FactsPath.empty())
+    return RuntimeFacts();
+  Expected<FactsFile> File = FactsFile::read(FactsPath);
+  if (!File)
+    return File.takeError();
+  // The layout of the runtime may change in a patch release.
+  Version Described = File->Julia;
+  std::optional<Version> Stated = D.getStatedVersion();
+  bool Agrees = D.getReleases().intersects(
+      ReleaseSet::only(ReleaseSet::of(Described).getNewest().Minor));
+  if (Stated)
+    Agrees = Stated->Minor == Described.Minor &&
+             (!Stated->Patch || !Described.Patch ||
+              Stated->Patch == Described.Patch);
+  if (!Agrees)
+    return createStringError("'" + FactsPath + "' describes Julia " +
+                             Described.str() + ", but the code is from " +
+                             (Stated ? Stated->str() : D.getReleases().str()));
+  return std::move(File->Facts);
+}
+
+static std::optional<FactValue>
+lookUpFact(Fact F, const Dialect &D, FactMemo &Memo, const Function &User) {
+  auto Report = [&](const Twine &Summary, const Twine &Detail) {
+    reportError(User, ErrorKind::RuntimeFact, Summary, {{Detail.str()}});
+    return std::nullopt;
+  };
+  StringRef Name = getFactName(F);
+  std::string FlagName = ("julia.runtime." + Name).str();
+  if (const Metadata *Flag = D.getModule().getModuleFlag(FlagName)) {
+    Expected<FactValue> Value = parseModuleFlag(F, *Flag);
+    if (Value)
+      return *Value;
+    return Report("cannot use the module flag " + FlagName,
+                  toString(Value.takeError()));
   }
 
+  if (!std::exchange(Memo.TriedFile, true))
+    if (Error E = readDefaultFacts(D).moveInto(Memo.FromFile))
+      return Report("cannot use -julia-runtime-facts", toString(std::move(E)));
+  if (!Memo.FromFile)
+    return std::nullopt;
+  if (auto It = Memo.FromFile->find(F); It != Memo.FromFile->end())
+    return It->second;
+
   if (std::optional<StringRef> Text = getBuiltinFact(F, D))
-    return parseFact(F, *Text);
-  return createStringError(
-      "the runtime fact " + Name + " (" + getInfo(F).Description +
-      ") is not known; give it as the pass option " + Name +
-      "=VALUE, as the module flag julia.runtime." + Name +
-      ", or in a file with -julia-runtime-facts=FILE");
+    return cantFail(parseFact(F, *Text));
+  return Report("a runtime fact is missing",
+                "the runtime fact " + Name + " (" + getInfo(F).Description +
+                    ") is not known; give it as the pass option " + Name +
+                    "=VALUE, as the module flag " + FlagName +
+                    ", or in a file with -julia-runtime-facts=FILE");
 }
 
 std::optional<FactValue> julia::requireFact(Fact F, const RuntimeFacts &Given,
@@ -225,10 +291,11 @@ std::optional<FactValue> julia::requireFact(Fact F, const RuntimeFacts &Given,
                                             const Function &User) {
   if (auto It = Given.find(F); It != Given.end())
     return It->second;
-  Expected<FactValue> Value = lookUpFact(F, D);
-  if (Value)
-    return *Value;
-  reportError(User, ErrorKind::RuntimeFact, "a runtime fact is missing",
-              {{toString(Value.takeError())}});
-  return std::nullopt;
+  std::shared_ptr<FactMemo> &Memo = D.getFactMemo();
+  if (!Memo)
+    Memo = std::make_shared<FactMemo>();
+  auto [It, IsNew] = Memo->Answers.try_emplace(F);
+  if (IsNew)
+    It->second = lookUpFact(F, D, *Memo, User);
+  return It->second;
 }
