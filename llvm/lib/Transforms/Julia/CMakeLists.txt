@@ -12,6 +12,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Version.cpp
   GC/Cleanup.cpp
   GC/LateGCCleanup.cpp
+  GC/WriteBarriers.cpp
   Lower/RemoveNI.cpp
 
   ADDITIONAL_HEADER_DIRS
