@@ -1,4 +1,5 @@
 add_llvm_component_library(LLVMJuliaTransforms
+  CPU/CPUFeatures.cpp
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
   Dialect/Declarations.cpp
@@ -11,9 +12,17 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/RuntimeIR.cpp
   Dialect/Version.cpp
   GC/Cleanup.cpp
+  GC/GCInvariantVerifier.cpp
   GC/LateGCCleanup.cpp
   GC/WriteBarriers.cpp
+  Lower/AddrSpaceMapper.cpp
+  Lower/DemoteFloat16.cpp
+  Lower/RemoveAddrspaces.cpp
   Lower/RemoveNI.cpp
+  Optimize/CombineMulAdd.cpp
+  Optimize/Contraction.cpp
+  Optimize/LowerSIMDLoop.cpp
+  Optimize/PropagateAddrspaces.cpp
 
   ADDITIONAL_HEADER_DIRS
   ${LLVM_MAIN_INCLUDE_DIR}/llvm/Transforms/Julia

@@ -44,6 +44,26 @@ inline Function *declareIntrinsic(Module &M, Intrinsic::ID ID,
 #endif
 }
 
+/// The signed pointer with the given \p Operands.
+inline Constant *getConstantPtrAuth(ArrayRef<Constant *> Operands) {
+  auto *Key = cast<ConstantInt>(Operands[1]);
+  auto *Discriminator = cast<ConstantInt>(Operands[2]);
+#if LLVM_VERSION_MAJOR >= 22
+  return ConstantPtrAuth::get(Operands[0], Key, Discriminator, Operands[3],
+                              Operands[4]);
+#else
+  return ConstantPtrAuth::get(Operands[0], Key, Discriminator, Operands[3]);
+#endif
+}
+
+/// The address space that the verifier demands of the allocas in \p M, if any.
+inline std::optional<unsigned> getRequiredAllocaAddrSpace(const Module &M) {
+  constexpr unsigned AMDGPUPrivate = 5;
+  if (LLVM_VERSION_MAJOR >= 21 && getTriple(M).isAMDGPU())
+    return AMDGPUPrivate;
+  return std::nullopt;
+}
+
 /// The DW_LANG code of \p Unit.
 inline unsigned getLanguage(const DICompileUnit &Unit) {
 #if LLVM_VERSION_MAJOR >= 22

@@ -8,7 +8,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Julia/Lower.h"
+#include "llvm/Transforms/Julia/RemoveAddrspaces.h"
 
 using namespace llvm;
 using namespace llvm::julia;
