@@ -14,9 +14,11 @@
 #ifndef LLVM_LIB_PASSES_JULIAPASSES_H
 #define LLVM_LIB_PASSES_JULIAPASSES_H
 
+#include "llvm/Transforms/Julia/AllocOpt.h"
 #include "llvm/Transforms/Julia/Arithmetic.h"
 #include "llvm/Transforms/Julia/CPUFeatures.h"
 #include "llvm/Transforms/Julia/GCInvariantVerifier.h"
+#include "llvm/Transforms/Julia/LICM.h"
 #include "llvm/Transforms/Julia/LateLowerGC.h"
 #include "llvm/Transforms/Julia/PropagateAddrspaces.h"
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"

@@ -1,4 +1,5 @@
 add_llvm_component_library(LLVMJuliaTransforms
+  Analysis/Escape.cpp
   CPU/CPUFeatures.cpp
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
@@ -19,10 +20,20 @@ add_llvm_component_library(LLVMJuliaTransforms
   Lower/DemoteFloat16.cpp
   Lower/RemoveAddrspaces.cpp
   Lower/RemoveNI.cpp
+  Optimize/AllocMove.cpp
+  Optimize/AllocOpt.cpp
+  Optimize/AllocRewriter.cpp
+  Optimize/AllocSplit.cpp
   Optimize/CombineMulAdd.cpp
   Optimize/Contraction.cpp
+  Optimize/InstructionOrder.cpp
+  Optimize/LICM.cpp
+  Optimize/LoopMotion.cpp
   Optimize/LowerSIMDLoop.cpp
+  Optimize/MemoryHeader.cpp
   Optimize/PropagateAddrspaces.cpp
+  Optimize/SlotPromoter.cpp
+  Optimize/StackLifetimes.cpp
 
   ADDITIONAL_HEADER_DIRS
   ${LLVM_MAIN_INCLUDE_DIR}/llvm/Transforms/Julia

@@ -64,6 +64,17 @@ inline std::optional<unsigned> getRequiredAllocaAddrSpace(const Module &M) {
   return std::nullopt;
 }
 
+/// Emits the lifetime marker \p ID for the first \p Size bytes of \p Slot.
+inline CallInst *createLifetimeMarker(IRBuilderBase &B, Intrinsic::ID ID,
+                                      AllocaInst &Slot,
+                                      [[maybe_unused]] uint64_t Size) {
+#if LLVM_VERSION_MAJOR >= 22
+  return B.CreateIntrinsic(ID, {Slot.getType()}, {&Slot});
+#else
+  return B.CreateIntrinsic(ID, {Slot.getType()}, {B.getInt64(Size), &Slot});
+#endif
+}
+
 /// The DW_LANG code of \p Unit.
 inline unsigned getLanguage(const DICompileUnit &Unit) {
 #if LLVM_VERSION_MAJOR >= 22
