@@ -22,5 +22,6 @@
 #include "llvm/Transforms/Julia/LateLowerGC.h"
 #include "llvm/Transforms/Julia/PropagateAddrspaces.h"
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"
+#include "llvm/Transforms/Julia/RuntimeLowering.h"
 
 #endif // LLVM_LIB_PASSES_JULIAPASSES_H

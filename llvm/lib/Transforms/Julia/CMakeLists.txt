@@ -11,19 +11,31 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/PassOptions.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp
+  Dialect/TypeLayout.cpp
+  Dialect/TypeLowering.cpp
   Dialect/Version.cpp
+  GC/AllocationPools.cpp
   GC/Cleanup.cpp
+  GC/FinalLowerGC.cpp
   GC/GCInvariantVerifier.cpp
   GC/LateGCCleanup.cpp
   GC/WriteBarriers.cpp
   Lower/AddrSpaceMapper.cpp
+  Lower/AtomicShapes.cpp
+  Lower/CancellationLowering.cpp
   Lower/DemoteFloat16.cpp
+  Lower/ExpandAtomicModify.cpp
+  Lower/LowerExcHandlers.cpp
+  Lower/LowerPTLS.cpp
+  Lower/LoweringUtils.cpp
   Lower/RemoveAddrspaces.cpp
   Lower/RemoveNI.cpp
   Optimize/AllocMove.cpp
   Optimize/AllocOpt.cpp
   Optimize/AllocRewriter.cpp
   Optimize/AllocSplit.cpp
+  Lower/ThreadAdoption.cpp
+  Lower/ThreadPointer.cpp
   Optimize/CombineMulAdd.cpp
   Optimize/Contraction.cpp
   Optimize/InstructionOrder.cpp

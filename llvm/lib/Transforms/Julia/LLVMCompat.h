@@ -75,6 +75,38 @@ inline CallInst *createLifetimeMarker(IRBuilderBase &B, Intrinsic::ID ID,
 #endif
 }
 
+/// Declares llvm.lifetime.start or llvm.lifetime.end for emitLifetimeMarker.
+inline Function *declareLifetimeMarker(Module &M, Intrinsic::ID ID) {
+#if LLVM_VERSION_MAJOR >= 22
+  Type *Ptr = M.getDataLayout().getAllocaPtrType(M.getContext());
+#else
+  Type *Ptr = PointerType::getUnqual(M.getContext());
+#endif
+  return declareIntrinsic(M, ID, Ptr);
+}
+
+/// Calls \p Marker on all \p Size bytes of \p Memory, which is \p Generic in
+/// address space 0.
+inline void emitLifetimeMarker(IRBuilderBase &B, Function *Marker,
+                               [[maybe_unused]] AllocaInst *Memory,
+                               [[maybe_unused]] Value *Generic,
+                               [[maybe_unused]] uint64_t Size) {
+#if LLVM_VERSION_MAJOR >= 22
+  B.CreateCall(Marker, Memory);
+#else
+  B.CreateCall(Marker, {B.getInt64(Size), Generic});
+#endif
+}
+
+/// The atomicrmw operation for llvm.usub.sat, or BAD_BINOP if there is none.
+inline AtomicRMWInst::BinOp getSaturatingSubOperation() {
+#if LLVM_VERSION_MAJOR >= 20
+  return AtomicRMWInst::USubSat;
+#else
+  return AtomicRMWInst::BAD_BINOP;
+#endif
+}
+
 /// The DW_LANG code of \p Unit.
 inline unsigned getLanguage(const DICompileUnit &Unit) {
 #if LLVM_VERSION_MAJOR >= 22

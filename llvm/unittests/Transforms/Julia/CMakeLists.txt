@@ -9,4 +9,5 @@ set(LLVM_LINK_COMPONENTS
 
 add_llvm_unittest(JuliaTests
   DialectTest.cpp
+  TypeLoweringTest.cpp
   )

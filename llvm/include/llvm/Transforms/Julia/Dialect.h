@@ -67,6 +67,9 @@ public:
   /// Whether any of the open releases has \p F. Never reports an error.
   bool mayHave(Feature F) const;
 
+  /// Whether all of the open releases have \p F. Never reports an error.
+  bool mustHave(Feature F) const;
+
   /// The version, if one was stated.
   std::optional<Version> getStatedVersion() const { return Stated; }
 

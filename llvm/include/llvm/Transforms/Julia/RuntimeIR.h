@@ -58,6 +58,9 @@ public:
   const FactValue &getFact(Fact Id);
   int64_t getNumber(Fact Id) { return getFact(Id).Number; }
 
+  /// Whether any fact that was looked up so far is unknown.
+  bool lacksFact() const;
+
   /// The integer as wide as a pointer, and a pointer's alignment.
   IntegerType *getWordType() const { return Word; }
   Align getWordAlign() const { return WordAlign; }

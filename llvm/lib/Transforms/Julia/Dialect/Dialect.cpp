@@ -84,6 +84,10 @@ bool Dialect::mayHave(Feature F) const {
   return Releases.intersects(julia::getReleases(F));
 }
 
+bool Dialect::mustHave(Feature F) const {
+  return Releases.isSubsetOf(julia::getReleases(F));
+}
+
 bool Dialect::has(Feature F) const {
   ReleaseSet With = julia::getReleases(F);
   if (!Releases.intersects(With))

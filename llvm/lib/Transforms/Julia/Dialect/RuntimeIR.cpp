@@ -63,6 +63,10 @@ const FactValue &RuntimeEmitter::getFact(Fact Id) {
   return require(Id) ? *LookedUp[Id] : Unknown;
 }
 
+bool RuntimeEmitter::lacksFact() const {
+  return any_of(LookedUp, [](const auto &Entry) { return !Entry.second; });
+}
+
 Value *RuntimeEmitter::emitField(IRBuilderBase &B, Value *Base, int64_t Offset,
                                  const Twine &Name) const {
   int64_t WordSize = Word->getBitWidth() / 8;
