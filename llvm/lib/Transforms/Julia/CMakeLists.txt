@@ -1,6 +1,13 @@
 add_llvm_component_library(LLVMJuliaTransforms
   Analysis/Escape.cpp
   CPU/CPUFeatures.cpp
+  CPU/CloneAnnotation.cpp
+  CPU/CloneChecks.cpp
+  CPU/CloneFunctions.cpp
+  CPU/CloneTables.cpp
+  CPU/CloneTargets.cpp
+  CPU/ConstantUses.cpp
+  CPU/MultiVersioning.cpp
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
   Dialect/Declarations.cpp

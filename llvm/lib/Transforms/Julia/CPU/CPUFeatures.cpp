@@ -274,10 +274,13 @@ PreservedAnalyses CPUFeaturesPass::run(Module &M, ModuleAnalysisManager &) {
     }
   }
 
+  if (Answers.empty())
+    return PreservedAnalyses::all();
   for (auto [Call, Answer] : Answers) {
     Call->replaceAllUsesWith(ConstantInt::get(Call->getType(), Answer));
     Call->eraseFromParent();
   }
-  return Answers.empty() ? PreservedAnalyses::all()
-                         : PreservedAnalyses::allInSet<CFGAnalyses>();
+  PreservedAnalyses PA = PreservedAnalyses::allInSet<CFGAnalyses>();
+  PA.preserve<FunctionAnalysisManagerModuleProxy>();
+  return PA;
 }

@@ -408,8 +408,8 @@ static PreservedAnalyses runWithMap(Module &M, ModuleAnalysisManager &AM,
   auto *Proxy = AM.getCachedResult<FunctionAnalysisManagerModuleProxy>(M);
   if (!remapAddressSpaces(M, Map, Proxy ? &Proxy->getManager() : nullptr))
     return PreservedAnalyses::all();
-  PreservedAnalyses PA;
-  PA.preserveSet<CFGAnalyses>();
+  PreservedAnalyses PA = PreservedAnalyses::allInSet<CFGAnalyses>();
+  PA.preserve<FunctionAnalysisManagerModuleProxy>();
   PA.abandon<CallGraphAnalysis>();
   return PA;
 }
