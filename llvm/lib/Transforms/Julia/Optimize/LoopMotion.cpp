@@ -7,11 +7,12 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// MemorySSAUpdater renames all that a new definition dominates, which makes
-/// moving many calls quadratic. It is needed only where a definition may call
-/// for new phis. At the end of a preheader, a definition is seen by the
-/// header's phi alone; at the start of a block that has another, by that one
-/// and the uses before it. Those links are set directly.
+/// MemorySSAUpdater renames all that a new definition dominates, and all below
+/// the phis that it flows into, which makes moving many calls quadratic or
+/// worse. That is needed only where a definition calls for new phis. One at the
+/// end of a preheader is seen by the header's phi alone, and one in an exit
+/// mostly meets another definition or a phi before paths join. Those links are
+/// set directly.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -37,13 +38,62 @@ MemoryPhi *LoopMotion::getHeaderPhi() const {
   return MSSA ? MSSA->getMemoryAccess(L.getHeader()) : nullptr;
 }
 
-/// The first definition of \p BB other than its phi, or null.
-static MemoryDef *getFirstDef(MemorySSA &MSSA, const BasicBlock &BB) {
-  if (const MemorySSA::DefsList *Defs = MSSA.getBlockDefs(&BB))
-    for (const MemoryAccess &Access : *Defs)
-      if (const auto *Def = dyn_cast<MemoryDef>(&Access))
-        return cast<MemoryDef>(MSSA.getMemoryAccess(Def->getMemoryInst()));
-  return nullptr;
+namespace {
+/// What would see a new definition at the start of a block.
+struct Observers {
+  SmallVector<MemoryUseOrDef *, 4> Accesses;
+  /// Phis, each with the predecessor by which the definition arrives.
+  SmallVector<std::pair<MemoryPhi *, BasicBlock *>, 2> Edges;
+};
+} // namespace
+
+/// Returns nothing if a definition in \p Exit would reach a join without a phi.
+static std::optional<Observers> findObservers(MemorySSA &MSSA,
+                                              BasicBlock &Exit) {
+  Observers Found;
+  auto AddAccessesUpToDef = [&](BasicBlock *BB) {
+    if (const MemorySSA::AccessList *Accesses = MSSA.getBlockAccesses(BB))
+      for (const MemoryAccess &Access : *Accesses) {
+        if (const auto *Plain = dyn_cast<MemoryUseOrDef>(&Access))
+          Found.Accesses.push_back(
+              MSSA.getMemoryAccess(Plain->getMemoryInst()));
+        if (isa<MemoryDef>(Access))
+          return true;
+      }
+    return false;
+  };
+  // Blocks with one predecessor form a tree, so none is visited twice.
+  SmallVector<BasicBlock *, 4> Worklist = {&Exit};
+  while (!Worklist.empty()) {
+    BasicBlock *BB = Worklist.pop_back_val();
+    if (AddAccessesUpToDef(BB))
+      continue;
+    for (BasicBlock *Succ : successors(BB)) {
+      if (MemoryPhi *Phi = MSSA.getMemoryAccess(Succ))
+        Found.Edges.push_back({Phi, BB});
+      else if (Succ->getSinglePredecessor())
+        Worklist.push_back(Succ);
+      else
+        return std::nullopt;
+    }
+  }
+  return Found;
+}
+
+/// The state of memory at the start of \p BB, after its phi.
+static MemoryAccess *getIncomingDef(MemorySSA &MSSA, const BasicBlock &BB) {
+  if (MemoryPhi *Phi = MSSA.getMemoryAccess(&BB))
+    return Phi;
+  for (DomTreeNode *Node = MSSA.getDomTree().getNode(&BB)->getIDom(); Node;
+       Node = Node->getIDom()) {
+    const MemorySSA::DefsList *Defs = MSSA.getBlockDefs(Node->getBlock());
+    if (!Defs)
+      continue;
+    if (const auto *Def = dyn_cast<MemoryDef>(&Defs->back()))
+      return MSSA.getMemoryAccess(Def->getMemoryInst());
+    return MSSA.getMemoryAccess(Node->getBlock());
+  }
+  return MSSA.getLiveOnEntryDef();
 }
 
 static void setDefiningAccess(MemoryUseOrDef &Access, MemoryAccess *Def) {
@@ -102,7 +152,7 @@ void LoopMotion::sink(Instruction &I, BasicBlock &Exit) {
   MemoryUseOrDef *Access = getAccess(I);
   if (!Access)
     return;
-  if (!getFirstDef(*MSSA, Exit) && !Exit.isEHPad())
+  if (!Exit.isEHPad() && !findObservers(*MSSA, Exit))
     return Updater->moveToPlace(Access, &Exit, MemorySSA::Beginning);
   Updater->removeMemoryAccess(Access);
   addSunk(I);
@@ -115,7 +165,7 @@ void LoopMotion::erase(Instruction &I) {
   I.eraseFromParent();
 }
 
-/// Inserts an access that has no definition yet, and renames the uses below it.
+/// Finds the definition of \p Access, and renames the uses below it.
 static void insertAndRename(MemorySSAUpdater &Updater, MemoryAccess *Access) {
   if (auto *Def = dyn_cast<MemoryDef>(Access))
     Updater.insertDef(Def, /*RenameUses=*/true);
@@ -148,16 +198,19 @@ void LoopMotion::addSunk(Instruction &New) {
           *Updater, Updater->createMemoryAccessAfter(&New, nullptr, PadAccess));
 
   BasicBlock *Exit = New.getParent();
-  MemoryDef *Next = getFirstDef(*MSSA, *Exit);
+  std::optional<Observers> Found = findObservers(*MSSA, *Exit);
   MemoryAccess *Access = Updater->createMemoryAccessInBB(
-      &New, Next ? Next->getDefiningAccess() : nullptr, Exit,
-      MemorySSA::Beginning);
-  if (!Next)
+      &New, getIncomingDef(*MSSA, *Exit), Exit, MemorySSA::Beginning);
+  if (!Found)
     return insertAndRename(*Updater, Access);
-  if (isa<MemoryDef>(Access))
-    for (MemoryAccess &Later : make_range(std::next(Access->getIterator()),
-                                          std::next(Next->getIterator())))
-      setDefiningAccess(cast<MemoryUseOrDef>(Later), Access);
+  if (!isa<MemoryDef>(Access))
+    return;
+  for (MemoryUseOrDef *Observer : Found->Accesses)
+    setDefiningAccess(*Observer, Access);
+  for (auto [Phi, Pred] : Found->Edges)
+    for (Use &Incoming : Phi->incoming_values())
+      if (Phi->getIncomingBlock(Incoming) == Pred)
+        Incoming.set(Access);
 }
 
 void LoopMotion::addClobberOf(Instruction &Load) {
