@@ -17,8 +17,9 @@
 #include "llvm/Transforms/Julia/LICM.h"
 #include "../Analysis/Escape.h"
 #include "LoopMotion.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/Statistic.h"
-#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -277,10 +278,16 @@ void GCCallMover::visit(CallInst &Call) {
 }
 
 bool GCCallMover::run() {
+  // LoopBlocksRPO would climb the loop nest for each edge.
+  SmallVector<BasicBlock *, 8> ExitBlocks;
+  L.getExitBlocks(ExitBlocks);
+  SmallPtrSet<BasicBlock *, 16> Seen(ExitBlocks.begin(), ExitBlocks.end());
+  SmallVector<BasicBlock *, 16> PostOrder;
+  for (BasicBlock *BB : post_order_ext(L.getHeader(), Seen))
+    PostOrder.push_back(BB);
+
   // In this order a call comes after its operands, so one sweep is enough.
-  LoopBlocksRPO Blocks(&L);
-  Blocks.perform(&LI);
-  for (BasicBlock *BB : Blocks)
+  for (BasicBlock *BB : reverse(PostOrder))
     for (Instruction &I : make_early_inc_range(*BB))
       if (auto *Call = dyn_cast<CallInst>(&I))
         visit(*Call);
