@@ -1,13 +1,13 @@
 ; RUN: opt -passes='jl-alloc-opt<julia=1.12>' -S %s | FileCheck %s \
 ; RUN:   %if llvm-19 %{ --check-prefixes=CHECK,SIZED %}
 
-; SIZED: @llvm.lifetime.start.p0(i64 8, ptr %a)
-
 ; A replaced allocation still counts as a safepoint.
 ; CHECK-LABEL: define {{.*}} @back_to_back(
 ; CHECK-NEXT: %a = alloca
 ; CHECK-NEXT: %b = alloca
-; CHECK-NEXT: call void @llvm.lifetime.start.p0({{.*}}%a)
+; CHECK-NEXT: @llvm.lifetime.start.p0(
+; SIZED-SAME: i64 8,
+; CHECK-SAME: ptr %a)
 ; CHECK-NEXT: store i8 0, ptr %a
 ; CHECK-NEXT: call void @llvm.lifetime.end.p0({{.*}}%a)
 ; CHECK-NEXT: call void @llvm.lifetime.start.p0({{.*}}%b)

@@ -76,6 +76,27 @@ define ptr @aligned_access() {
   ret ptr %raw
 }
 
+; CHECK-LABEL: define {{.*}} @barriers(
+; CHECK-NEXT: call void (ptr addrspace(10), ...) @julia.write_barrier(ptr addrspace(10) %x, ptr addrspace(10) %x, ptr addrspace(10) null)
+; CHECK-NEXT: ret void
+define void @barriers(ptr addrspace(10) %x) {
+  %o = call ptr addrspace(10) @julia.gc_alloc_obj(ptr null, i64 8, ptr addrspace(10) @tag)
+  call void (ptr addrspace(10), ...) @julia.write_barrier(ptr addrspace(10) %o, ptr addrspace(10) %x)
+  call void (ptr addrspace(10), ...) @julia.write_barrier(ptr addrspace(10) %x, ptr addrspace(10) %x, ptr addrspace(10) %o)
+  ret void
+}
+
+; Julia 1.10 has no julia.gc_loaded, so the object escapes through it.
+; CHECK-LABEL: define {{.*}} @owner(
+; V10-NEXT: @julia.gc_alloc_obj
+; V11-NEXT: @julia.gc_loaded(ptr addrspace(10) null, ptr %data)
+; V12-NEXT: @julia.gc_loaded(ptr addrspace(10) null, ptr %data)
+define void @owner(ptr %data) {
+  %o = call ptr addrspace(10) @julia.gc_alloc_obj(ptr null, i64 8, ptr addrspace(10) @tag)
+  %d = call ptr addrspace(13) @julia.gc_loaded(ptr addrspace(10) %o, ptr %data)
+  ret void
+}
+
 ; CHECK-LABEL: define {{.*}} @refs(
 ; CHECK-NEXT: %o = alloca ptr addrspace(10), i64 3, align 16
 ; CHECK-NEXT: call void @llvm.lifetime.start.p0({{.*}}%o)
@@ -95,6 +116,8 @@ define ptr addrspace(10) @refs(i64 %i) {
 
 declare ptr addrspace(10) @julia.gc_alloc_obj(ptr, i64, ptr addrspace(10))
 declare ptr @julia.pointer_from_objref(ptr addrspace(10))
+declare ptr addrspace(13) @julia.gc_loaded(ptr addrspace(10), ptr)
+declare void @julia.write_barrier(ptr addrspace(10), ...)
 declare token @llvm.julia.gc_preserve_begin(...)
 declare void @work()
 declare void @use(...)

@@ -144,6 +144,25 @@ exit:
   ret void
 }
 
+; CHECK-LABEL: define {{.*}} @catchswitch_exit(
+; CHECK-NEXT: %t = call token
+; CHECK-NOT: call void @llvm.julia.gc_preserve_end
+; CHECK: ret void
+define void @catchswitch_exit(ptr addrspace(10) %x) personality ptr @work {
+  br label %loop
+loop:
+  %t = call token (...) @llvm.julia.gc_preserve_begin(ptr addrspace(10) %x)
+  call void @llvm.julia.gc_preserve_end(token %t)
+  invoke void @work() to label %loop unwind label %dispatch
+dispatch:
+  %switch = catchswitch within none [label %handler] unwind to caller
+handler:
+  %pad = catchpad within %switch []
+  catchret from %pad to label %done
+done:
+  ret void
+}
+
 ; CHECK-LABEL: define {{.*}} @no_preheader(
 ; CHECK: loop:
 ; CHECK-NEXT: %t = call token
