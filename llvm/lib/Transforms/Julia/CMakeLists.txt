@@ -1,5 +1,15 @@
 add_llvm_component_library(LLVMJuliaTransforms
   Analysis/Escape.cpp
+  Analysis/BasePointers.cpp
+  Analysis/BlockGraph.cpp
+  Analysis/Components.cpp
+  Analysis/HeldSets.cpp
+  Analysis/Keepers.cpp
+  Analysis/Lifetimes.cpp
+  Analysis/RootLiveness.cpp
+  Analysis/RootSets.cpp
+  Analysis/RootUses.cpp
+  Analysis/StackRoots.cpp
   CPU/CPUFeatures.cpp
   CPU/CloneAnnotation.cpp
   CPU/CloneChecks.cpp
@@ -24,8 +34,17 @@ add_llvm_component_library(LLVMJuliaTransforms
   GC/AllocationPools.cpp
   GC/Cleanup.cpp
   GC/FinalLowerGC.cpp
+  GC/BarrierElision.cpp
+  GC/Cleanup.cpp
+  GC/FrameBuilder.cpp
+  GC/FrameLayout.cpp
   GC/GCInvariantVerifier.cpp
+  GC/GCRootsPrinter.cpp
   GC/LateGCCleanup.cpp
+  GC/LateLowerGCFrame.cpp
+  GC/RootValues.cpp
+  GC/RuntimeCalls.cpp
+  GC/SlotAssignment.cpp
   GC/WriteBarriers.cpp
   Lower/AddrSpaceMapper.cpp
   Lower/AtomicShapes.cpp

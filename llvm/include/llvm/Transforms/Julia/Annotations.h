@@ -93,6 +93,9 @@ MDNode *getAccessTag(LLVMContext &Ctx, AccessTag Tag);
 /// \p Tag, which may be null, and its root.
 bool anyTBAAAncestor(const MDNode *Tag, function_ref<bool(StringRef)> Matches);
 
+/// Whether the alias scope \p Scope is in Julia's domain.
+bool isJuliaScope(const MDNode &Scope);
+
 /// The name of the alias scope \p Scope if it is in Julia's domain, such as
 /// "jnoalias_stack". Empty otherwise.
 StringRef getJuliaScopeName(const MDNode &Scope);

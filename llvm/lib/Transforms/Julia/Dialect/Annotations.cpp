@@ -65,9 +65,13 @@ bool julia::anyTBAAAncestor(const MDNode *Tag,
   return false;
 }
 
-StringRef julia::getJuliaScopeName(const MDNode &Scope) {
+bool julia::isJuliaScope(const MDNode &Scope) {
   const auto *Domain = getOperand<MDNode>(Scope, 1);
-  if (!Domain || getString(*Domain, 0) != "jnoalias")
+  return Domain && getString(*Domain, 0) == "jnoalias";
+}
+
+StringRef julia::getJuliaScopeName(const MDNode &Scope) {
+  if (!isJuliaScope(Scope))
     return "";
   StringRef Name = getString(Scope, 2);
   return Name.empty() ? getString(Scope, 0) : Name;

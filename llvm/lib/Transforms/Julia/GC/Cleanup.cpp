@@ -98,8 +98,9 @@ bool Cleanup::isTiedToObject(const MDNode &Tag) const {
 
 void Cleanup::withdrawImmutability(Instruction &I) {
   if (auto *Load = dyn_cast<LoadInst>(&I);
-      Load && isSpecialAddrSpace(Load->getPointerAddressSpace()) &&
-      Load->hasMetadata(LLVMContext::MD_invariant_load)) {
+      Load && Load->hasMetadata(LLVMContext::MD_invariant_load) &&
+      (isSpecialAddrSpace(Load->getPointerAddressSpace()) ||
+       !D.mayHave(Feature::OrdinaryLoadsStayInvariant))) {
     Load->setMetadata(LLVMContext::MD_invariant_load, nullptr);
     Changed = true;
   }
@@ -259,11 +260,11 @@ bool Cleanup::run() {
       ++It;
       if (!Replacement)
         continue;
-      if (!Call->getType()->isVoidTy()) {
-        if (isa<Instruction>(Replacement))
-          Replacement->takeName(Call);
+      if (Call->hasName() && isa<Instruction>(Replacement))
+        Replacement->takeName(Call);
+      // Even without uses, so that value handles follow.
+      if (Call->getType() == Replacement->getType())
         Call->replaceAllUsesWith(Replacement);
-      }
       Call->eraseFromParent();
       Changed = true;
     }

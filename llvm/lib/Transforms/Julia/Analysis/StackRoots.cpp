@@ -1,0 +1,234 @@
+//===- StackRoots.cpp - References in stack memory ------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "StackRoots.h"
+#include "Lifetimes.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/Annotations.h"
+#include "llvm/Transforms/Julia/Features.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+namespace {
+/// What an address may point into.
+struct Targets {
+  SmallVector<AllocaInst *, 2> Allocas;
+  /// Whether it may also point somewhere else.
+  bool HasOthers = false;
+};
+
+class StackRootFinder {
+public:
+  StackRootFinder(Function &F, const Components &Types, const Dialect &D,
+                  SmallVectorImpl<Obstacle> &Obstacles)
+      : F(F), Types(Types), D(D), Obstacles(Obstacles) {}
+
+  StackRoots run(ArrayRef<Instruction *> Writers);
+
+private:
+  Targets findTargets(Value *Address);
+  void visitStore(StoreInst &Store);
+  void visitStructReturn(CallInst &Call);
+  void visitReturnRoots(CallInst &Call);
+  SmallVector<AllocaInst *, 2> findBuffers(CallInst &Call, unsigned ArgNo);
+  void move(AllocaInst &Alloca, uint64_t Slots);
+  void checkUsers(AllocaInst &Alloca);
+
+  Function &F;
+  const Components &Types;
+  const Dialect &D;
+  SmallVectorImpl<Obstacle> &Obstacles;
+  OffsetStripper Stripper{OffsetStripper::AnyOffset};
+  /// Merges of pointers that are known not to lead to an alloca.
+  DenseSet<Value *> OffStack;
+  StackRoots Result;
+};
+} // namespace
+
+bool julia::isReferenceAlloca(const AllocaInst &Alloca) {
+  return isTrackedPointer(Alloca.getAllocatedType()) && Alloca.isStaticAlloca();
+}
+
+static uint64_t getCount(const AllocaInst &Alloca) {
+  return cast<ConstantInt>(Alloca.getArraySize())->getLimitedValue();
+}
+
+Targets StackRootFinder::findTargets(Value *Address) {
+  Targets Found;
+  SmallPtrSet<Value *, 8> Seen;
+  SmallVector<Value *, 8> Worklist = {Address}, Merges;
+  while (!Worklist.empty()) {
+    Value *V = Stripper.strip(Worklist.pop_back_val());
+    if (!Seen.insert(V).second)
+      continue;
+    if (auto *Alloca = dyn_cast<AllocaInst>(V)) {
+      Found.Allocas.push_back(Alloca);
+    } else if (!isa<SelectInst, PHINode, FreezeInst>(V) ||
+               OffStack.contains(V)) {
+      Found.HasOthers = true;
+    } else {
+      Merges.push_back(V);
+      // The first operand of a select is its condition.
+      append_range(Worklist,
+                   drop_begin(cast<User>(V)->operands(), isa<SelectInst>(V)));
+    }
+  }
+  if (Found.Allocas.empty())
+    OffStack.insert(Merges.begin(), Merges.end());
+  return Found;
+}
+
+void StackRootFinder::move(AllocaInst &Alloca, uint64_t Slots) {
+  if (isReferenceAlloca(Alloca))
+    return;
+  auto [It, IsNew] = Result.Moved.insert({&Alloca, Slots});
+  It->second = std::max(It->second, Slots);
+  if (IsNew && Types.summarize(Alloca.getAllocatedType()).HasDerived)
+    Obstacles.push_back(
+        {&Alloca, "stack memory for references holds interior pointers"});
+}
+
+/// The words that \p Alloca spans. Vectors can make that more than the number
+/// of its references.
+static uint64_t getSpanInWords(const AllocaInst &Alloca) {
+  const DataLayout &DL = Alloca.getDataLayout();
+  Type *Ty = Alloca.getAllocatedType();
+  if (getCount(Alloca) == 0)
+    return 0;
+  return SaturatingMultiplyAdd<uint64_t>(DL.getTypeAllocSize(Ty),
+                                         getCount(Alloca) - 1,
+                                         DL.getTypeStoreSize(Ty)) /
+         DL.getPointerSize();
+}
+
+void StackRootFinder::visitStore(StoreInst &Store) {
+  for (AllocaInst *Alloca : findTargets(Store.getPointerOperand()).Allocas) {
+    if (!Alloca->isStaticAlloca())
+      continue;
+    Type *Ty = Alloca->getAllocatedType();
+    ComponentSummary Summary = Types.summarize(Ty);
+    bool IsMoved = Result.Moved.contains(Alloca);
+    if (!Summary.isPure() || Summary.NumLoaded || Ty->isScalableTy()) {
+      if (!IsMoved)
+        Result.Mirrored.insert(&Store);
+      continue;
+    }
+    if (!IsMoved)
+      Result.Triggers.insert(&Store);
+    move(*Alloca, getSpanInWords(*Alloca));
+  }
+}
+
+/// The allocas in which \p Call returns references through an argument.
+SmallVector<AllocaInst *, 2> StackRootFinder::findBuffers(CallInst &Call,
+                                                          unsigned ArgNo) {
+  if (ArgNo < Call.arg_size()) {
+    Targets Found = findTargets(Call.getArgOperand(ArgNo));
+    if (!Found.HasOthers)
+      return Found.Allocas;
+  }
+  Obstacles.push_back(
+      {&Call, "references are returned in memory that may not be an alloca"});
+  return {};
+}
+
+void StackRootFinder::visitStructReturn(CallInst &Call) {
+  Type *Ty = Call.getParamStructRetType(0);
+  if (!Ty)
+    return;
+  ComponentSummary Summary = Types.summarize(Ty);
+  uint64_t NumRoots = Summary.Count - Summary.NumLoaded;
+  if (NumRoots == 0 || D.has(Feature::ReturnRootsAttribute))
+    return;
+  Result.Triggers.insert(&Call);
+  if (Summary.HasDerived) {
+    Obstacles.push_back({&Call, "an sret type holds interior pointers"});
+    return;
+  }
+  // This function's caller scans the memory that it has passed.
+  if (auto *Own = dyn_cast<Argument>(Stripper.strip(Call.getArgOperand(0)));
+      Own && Own->hasStructRetAttr())
+    return;
+  // A result with other data is followed by a buffer for its references.
+  bool IsPure = Summary.isPure() && Summary.NumLoaded == 0;
+  for (AllocaInst *Alloca : findBuffers(Call, IsPure ? 0 : 1)) {
+    if (isa<ConstantInt>(Alloca->getArraySize()))
+      move(*Alloca, SaturatingMultiply(NumRoots, getCount(*Alloca)));
+    else
+      Obstacles.push_back(
+          {&Call, "references are returned in an alloca of variable size"});
+  }
+}
+
+void StackRootFinder::visitReturnRoots(CallInst &Call) {
+  AttributeList Attrs = Call.getAttributes();
+  for (unsigned ArgNo : seq(Call.arg_size())) {
+    Attribute Attr = Attrs.getParamAttr(ArgNo, attr::ReturnRoots);
+    if (!Attr.isValid() || !D.has(Feature::ReturnRootsAttribute))
+      continue;
+    Result.Triggers.insert(&Call);
+    if (auto *Own =
+            dyn_cast<Argument>(Stripper.strip(Call.getArgOperand(ArgNo)));
+        Own &&
+        F.getAttributes().hasParamAttr(Own->getArgNo(), attr::ReturnRoots))
+      continue;
+    uint64_t NumRoots;
+    if (Attr.getValueAsString().getAsInteger(10, NumRoots))
+      NumRoots = 0;
+    for (AllocaInst *Alloca : findBuffers(Call, ArgNo))
+      move(*Alloca, NumRoots);
+  }
+}
+
+void StackRootFinder::checkUsers(AllocaInst &Alloca) {
+  SmallVector<Instruction *, 8> Worklist = {&Alloca};
+  while (!Worklist.empty()) {
+    for (User *U : Worklist.pop_back_val()->users()) {
+      auto *I = cast<Instruction>(U);
+      if (isa<GetElementPtrInst, BitCastInst, AddrSpaceCastInst>(I))
+        Worklist.push_back(I);
+      else if (I->isLifetimeStartOrEnd())
+        Result.LifetimeMarkers.push_back(I);
+      else if (!isa<CallInst, LoadInst, StoreInst, SelectInst, PHINode,
+                    PtrToIntInst, ICmpInst, InsertElementInst,
+                    AtomicCmpXchgInst, AtomicRMWInst>(I))
+        Obstacles.push_back(
+            {I, "stack memory for references has an unsupported user"});
+    }
+  }
+}
+
+StackRoots StackRootFinder::run(ArrayRef<Instruction *> Writers) {
+  bool HasAllocas = false;
+  for (Instruction &I : F.getEntryBlock()) {
+    auto *Alloca = dyn_cast<AllocaInst>(&I);
+    HasAllocas |= Alloca != nullptr;
+    if (Alloca && isReferenceAlloca(*Alloca))
+      Result.Moved[Alloca] = getCount(*Alloca);
+  }
+  for (Instruction *Writer : Writers) {
+    if (auto *Call = dyn_cast<CallInst>(Writer)) {
+      visitStructReturn(*Call);
+      if (D.mayHave(Feature::ReturnRootsAttribute))
+        visitReturnRoots(*Call);
+    } else if (HasAllocas) {
+      visitStore(*cast<StoreInst>(Writer));
+    }
+  }
+  for (AllocaInst *Alloca : make_first_range(Result.Moved))
+    checkUsers(*Alloca);
+  return std::move(Result);
+}
+
+StackRoots StackRoots::compute(Function &F, const RootUses &Uses,
+                               const Components &Types, const Dialect &D,
+                               SmallVectorImpl<Obstacle> &Obstacles) {
+  return StackRootFinder(F, Types, D, Obstacles).run(Uses.Writers);
+}

@@ -1,0 +1,270 @@
+//===- FrameBuilder.cpp - Emit a GC frame ---------------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "FrameBuilder.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/Declarations.h"
+#include "llvm/Transforms/Julia/Features.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+/// The alignment that a frame has anyway.
+static constexpr unsigned DefaultFrameAlignment = 16;
+/// From this many adjacent slots on, a memset resets them.
+static constexpr unsigned MinResetRun = 4;
+
+namespace {
+class FrameBuilder {
+public:
+  FrameBuilder(Function &F, const GCRoots &Roots, const FrameLayout &Layout,
+               RootValues &Values, const Dialect &D)
+      : F(F), Roots(Roots), Layout(Layout), Values(Values), D(D),
+        B(F.getContext()) {}
+
+  void removeNullStores();
+  void createFrame(Value *GCStack);
+  void moveAlloca(AllocaInst &Alloca, unsigned Slot);
+  void mirrorStores(function_ref<DominatorTree &()> GetDomTree);
+  void storeRoots();
+  void popFrame();
+
+private:
+  void moveBefore(Instruction *I);
+  CallInst *emitCall(IntrinsicKind Kind, Type *Result, ArrayRef<Value *> Args);
+  CallInst *emitSlotAddress(unsigned Slot, StringRef NamePrefix = "");
+  void storeToSlot(unsigned Slot, RootId Id, CallInst &Before);
+  void resetSlots(MutableArrayRef<unsigned> Slots, CallInst &Before);
+  void updateSlots(unsigned Safepoint);
+
+  Function &F;
+  const GCRoots &Roots;
+  const FrameLayout &Layout;
+  RootValues &Values;
+  const Dialect &D;
+  IRBuilder<> B;
+  CallInst *Frame = nullptr;
+};
+} // namespace
+
+void FrameBuilder::moveBefore(Instruction *I) {
+  B.SetInsertPoint(I);
+  B.SetCurrentDebugLocation({});
+}
+
+CallInst *FrameBuilder::emitCall(IntrinsicKind Kind, Type *Result,
+                                 ArrayRef<Value *> Args) {
+  SmallVector<Type *, 2> Params;
+  for (Value *Arg : Args)
+    Params.push_back(Arg->getType());
+  return B.CreateCall(FunctionType::get(Result, Params, false),
+                      declare(*F.getParent(), Kind, D), Args);
+}
+
+CallInst *FrameBuilder::emitSlotAddress(unsigned Slot, StringRef NamePrefix) {
+  CallInst *Address = emitCall(IntrinsicKind::GetFrameSlot, B.getPtrTy(),
+                               {Frame, B.getInt32(Slot)});
+  if (!NamePrefix.empty() && D.mayHave(Feature::NamedLoweredValues))
+    Address->setName(NamePrefix + Twine(Slot));
+  return Address;
+}
+
+/// A new frame is zeroed, so the allocas in it need not be.
+void FrameBuilder::removeNullStores() {
+  if (Layout.Allocas.empty() || !D.mayHave(Feature::NullStoreRemoval))
+    return;
+  OffsetStripper Stripper(OffsetStripper::InBounds);
+  // The allocas that an instruction other than a store may have written.
+  SmallPtrSet<Value *, 4> Exposed;
+  for (Instruction &I : make_early_inc_range(F.getEntryBlock())) {
+    auto *Store = dyn_cast<StoreInst>(&I);
+    auto *Fill = dyn_cast<MemSetInst>(&I);
+    if (!Store && !Fill) {
+      if (I.mayWriteToMemory())
+        for (Value *Operand : I.operands())
+          if (Operand->getType()->isPointerTy())
+            Exposed.insert(Stripper.strip(Operand));
+      continue;
+    }
+    Value *Target =
+        Stripper.strip(Store ? Store->getPointerOperand() : Fill->getRawDest());
+    if (isa<GetElementPtrInst>(Target))
+      return;
+    auto *Alloca = dyn_cast<AllocaInst>(Target);
+    if (!Alloca || !Roots.Stack.Moved.contains(Alloca))
+      continue;
+    auto *Stored =
+        dyn_cast<Constant>(Store ? Store->getValueOperand() : Fill->getValue());
+    if (I.isVolatile() || !Stored || !Stored->isNullValue())
+      return;
+    if (!Exposed.contains(Alloca) &&
+        !(Store && Roots.Stack.Mirrored.contains(Store)) &&
+        D.has(Feature::NullStoreRemoval))
+      I.eraseFromParent();
+  }
+}
+
+void FrameBuilder::createFrame(Value *GCStack) {
+  Value *Size = B.getInt32(Layout.size());
+  B.SetInsertPoint(&F.getEntryBlock(), F.getEntryBlock().begin());
+  B.SetCurrentDebugLocation({});
+  Frame = emitCall(IntrinsicKind::NewFrame, B.getPtrTy(), Size);
+  Frame->setName("gcframe");
+  if (Layout.Alignment > DefaultFrameAlignment)
+    Frame->addRetAttr(
+        Attribute::getWithAlignment(F.getContext(), Layout.Alignment));
+  auto *Getter = dyn_cast<Instruction>(GCStack);
+  moveBefore((Getter ? Getter : Frame)->getNextNode());
+  emitCall(IntrinsicKind::PushFrame, B.getVoidTy(), {Frame, Size});
+}
+
+void FrameBuilder::moveAlloca(AllocaInst &Alloca, unsigned Slot) {
+  auto EmitAddress = [&](Instruction *Before) {
+    moveBefore(Before);
+    return cast<Instruction>(
+        B.CreateAddrSpaceCast(emitSlotAddress(Slot), Alloca.getType()));
+  };
+  Instruction *Address = EmitAddress(Frame->getNextNode());
+
+  // An address for the whole function would occupy a register or spill slot.
+  SmallDenseMap<BasicBlock *, Instruction *, 4> Copies;
+  for (Use &U : make_early_inc_range(Alloca.uses())) {
+    auto *Phi = dyn_cast<PHINode>(U.getUser());
+    BasicBlock *BB = Phi ? Phi->getIncomingBlock(U)
+                         : cast<Instruction>(U.getUser())->getParent();
+    if (BB->isEntryBlock() || !D.has(Feature::SlotAddressesPerBlock) ||
+        BB->getFirstInsertionPt() == BB->end())
+      continue;
+    Instruction *&Copy = Copies[BB];
+    if (!Copy) {
+      Copy = EmitAddress(&*BB->getFirstInsertionPt());
+      Copy->setName(Alloca.getName());
+    }
+    U.set(Copy);
+  }
+
+  Address->takeName(&Alloca);
+  Alloca.replaceAllUsesWith(Address);
+  Alloca.eraseFromParent();
+  if (Address->use_empty() && !Address->isUsedByMetadata() &&
+      D.has(Feature::SlotAddressesPerBlock)) {
+    auto *Call = cast<Instruction>(Address->stripPointerCasts());
+    if (Call != Address)
+      Address->eraseFromParent();
+    Call->eraseFromParent();
+  }
+}
+
+void FrameBuilder::mirrorStores(function_ref<DominatorTree &()> GetDomTree) {
+  const Components &Types = Roots.Bases.getComponents();
+  unsigned Slot = Layout.FirstMirrorSlot;
+  for (StoreInst *Store : Roots.Stack.Mirrored) {
+    Value *Stored = Store->getValueOperand();
+    // Simplification would not end on an aggregate that is built from itself.
+    bool MaySimplify = Stored->getType()->isPointerTy() ||
+                       GetDomTree().isReachableFromEntry(Store->getParent());
+    for (unsigned Component : seq<unsigned>(Types.count(Stored->getType()))) {
+      moveBefore(D.has(Feature::SlotAddressesPerBlock) ? Store
+                                                       : Frame->getNextNode());
+      Value *Address = emitSlotAddress(Slot++, "gc_slot_addr");
+      ComponentPath Path = Types.locate(Stored->getType(), Component);
+      Value *Object =
+          Path.IsTracked
+              ? Values.emitComponent(Stored, Path, Store, MaySimplify)
+              : Values.emitRoot(Roots.Bases.getRoot(Stored, Component), Store);
+      moveBefore(Store);
+      B.CreateStore(Object, Address);
+    }
+  }
+}
+
+void FrameBuilder::storeToSlot(unsigned Slot, RootId Id, CallInst &Before) {
+  Value *Address = emitSlotAddress(Slot, "gc_slot_addr_");
+  B.CreateStore(Values.emitRoot(Id, &Before), Address);
+}
+
+void FrameBuilder::resetSlots(MutableArrayRef<unsigned> Slots,
+                              CallInst &Before) {
+  bool UsesRuns = D.has(Feature::SlotResetRuns);
+  if (UsesRuns) {
+    sort(Slots);
+    B.SetCurrentDebugLocation(Before.getDebugLoc());
+  }
+  const DataLayout &DL = F.getDataLayout();
+  while (!Slots.empty()) {
+    size_t Run = 1;
+    while (UsesRuns && Run != Slots.size() && Slots[Run] == Slots[0] + Run)
+      ++Run;
+    if (Run >= MinResetRun)
+      B.CreateMemSet(emitSlotAddress(Slots[0], "gc_slot_addr_"), B.getInt8(0),
+                     Run * DL.getPointerSize(), Align(DL.getPointerSize()));
+    else
+      for (unsigned Slot : Slots.take_front(Run))
+        storeToSlot(Slot, ExternalRoot, Before);
+    Slots = Slots.drop_front(Run);
+  }
+  B.SetCurrentDebugLocation({});
+}
+
+void FrameBuilder::updateSlots(unsigned Safepoint) {
+  RootSet Held = Roots.Held.getHeld(Safepoint);
+  RootSet Inherited = Roots.Held.getInherited(Safepoint);
+  if (Held == Inherited)
+    return;
+  CallInst &Call = *Roots.Uses.Safepoints[Safepoint].Call;
+  const RootSetPool &Sets = Roots.Held.getPool();
+  moveBefore(&Call);
+  SmallVector<unsigned, 8> Dead;
+  if (D.mayHave(Feature::SlotResets))
+    Sets.forEachNotIn(Inherited, Held, [&](RootId Id) {
+      if (!Layout.Slots.isPinned(Id))
+        Dead.push_back(Layout.getSlot(Id));
+    });
+  if (!Dead.empty() && D.has(Feature::SlotResets))
+    resetSlots(Dead, Call);
+  Sets.forEachNotIn(Held, Inherited, [&](RootId Id) {
+    storeToSlot(Layout.getSlot(Id), Id, Call);
+  });
+}
+
+void FrameBuilder::storeRoots() {
+  for (unsigned Block : seq<unsigned>(Roots.Uses.BlockStarts.size() - 1))
+    for (RootEvent Event : reverse(Roots.Uses.getEvents(Block)))
+      if (Event.Kind == RootEvent::Safepoint)
+        updateSlots(Event.Id);
+}
+
+void FrameBuilder::popFrame() {
+  for (BasicBlock &BB : F) {
+    if (!isa<ReturnInst>(BB.getTerminator()))
+      continue;
+    // Nothing may come between these calls and the return.
+    Instruction *Exit = BB.getTerminatingMustTailCall();
+    if (!Exit)
+      Exit = BB.getTerminatingDeoptimizeCall();
+    moveBefore(Exit ? Exit : BB.getTerminator());
+    emitCall(IntrinsicKind::PopFrame, B.getVoidTy(), Frame);
+  }
+}
+
+void julia::emitFrame(Function &F, Value *GCStack, const GCRoots &Roots,
+                      const FrameLayout &Layout, RootValues &Values,
+                      const Dialect &D,
+                      function_ref<DominatorTree &()> GetDomTree) {
+  FrameBuilder Builder(F, Roots, Layout, Values, D);
+  for (Instruction *Marker : Roots.Stack.LifetimeMarkers)
+    Marker->eraseFromParent();
+  Builder.removeNullStores();
+  Builder.createFrame(GCStack);
+  for (auto [Alloca, Slot] : Layout.Allocas)
+    Builder.moveAlloca(*Alloca, Slot);
+  Builder.mirrorStores(GetDomTree);
+  Builder.storeRoots();
+  Builder.popFrame();
+}
