@@ -1,13 +1,22 @@
 set(LLVM_LINK_COMPONENTS
+  AllTargetsCodeGens
+  AllTargetsDescs
+  AllTargetsInfos
   Analysis
   AsmParser
   Core
   JuliaTransforms
+  MC
   Passes
   Support
+  Target
+  TargetParser
   )
 
 add_llvm_unittest(JuliaTests
+  AddressSpacesTest.cpp
+  CPUFeaturesTest.cpp
   DialectTest.cpp
+  MultiVersioningTest.cpp
   TypeLoweringTest.cpp
   )
