@@ -15,14 +15,12 @@ using namespace llvm;
 using namespace llvm::julia;
 
 BlockGraph::BlockGraph(const Function &F) {
-  unsigned Count = F.size();
-  Blocks.reserve(Count);
-  Numbers.reserve(Count);
-  for (const BasicBlock &BB : F) {
-    Numbers[&BB] = size();
+  for (const BasicBlock &BB : F)
     Blocks.push_back({&BB});
-  }
-  for (unsigned B : seq(Count)) {
+  Numbers.reserve(size());
+  for (unsigned B : seq(size()))
+    Numbers[getBlock(B)] = B;
+  for (unsigned B : seq(size())) {
     for (const BasicBlock *Successor : llvm::successors(getBlock(B))) {
       unsigned S = getNumber(Successor);
       // Repeated edges count once.

@@ -69,7 +69,7 @@ private:
 
   void computeOrder();
 
-  SmallVector<Block, 0> Blocks;
+  SmallVector<Block, 16> Blocks;
   DenseMap<const BasicBlock *, unsigned> Numbers;
   SmallVector<unsigned, 32> Order;
   unsigned NumReachable = 0;

@@ -93,13 +93,15 @@ static bool rulesOutCollection(MemoryEffects Effects) {
   return Effects.onlyReadsMemory() || Effects.onlyAccessesArgPointees();
 }
 
+/// Whether \p Call runs in the GC-safe state, in which other threads collect.
+static bool hasTransition(const CallInst &Call, const Dialect &D) {
+  return Call.countOperandBundlesOfType(LLVMContext::OB_gc_transition) &&
+         D.has(Feature::GCTransitions);
+}
+
 static bool isSafepoint(const CallInst &Call, IntrinsicKind Kind,
                         const Dialect &D) {
-  if (Call.canReturnTwice())
-    return true;
-  // Other threads collect while this one is in the GC-safe state.
-  if (Call.countOperandBundlesOfType(LLVMContext::OB_gc_transition) &&
-      D.has(Feature::GCTransitions))
+  if (Call.canReturnTwice() || hasTransition(Call, D))
     return true;
   const Function *Callee = Call.getCalledFunction();
   if (neverCollects(Kind) || (Callee && neverCollects(*Callee)))
@@ -143,6 +145,9 @@ void Scanner::addSafepoint(CallInst &Call) {
   unsigned Id = Result.Safepoints.size();
   Result.Events.push_back({RootEvent::Safepoint, Id});
   Result.Safepoints.push_back({&Call});
+  // A transition polls before the callee can root anything.
+  if (hasTransition(Call, D))
+    return;
   for (Value *Arg : Call.args()) {
     if (!isPointerIn(Arg->getType(), AddrSpace::CalleeRooted))
       continue;
@@ -217,9 +222,13 @@ void Scanner::visit(Instruction &I) {
   case Instruction::AtomicCmpXchg:
   case Instruction::AtomicRMW:
   case Instruction::Select:
-  case Instruction::Ret:
     define(I);
     return useOperands(I);
+  case Instruction::Ret:
+    Result.Returns.push_back(cast<ReturnInst>(&I));
+    return useOperands(I);
+  case Instruction::Alloca:
+    return Result.Allocas.push_back(cast<AllocaInst>(&I));
   case Instruction::AddrSpaceCast:
     if (!Types.hasAny(I.getOperand(0)->getType()))
       define(I);

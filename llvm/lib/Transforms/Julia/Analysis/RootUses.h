@@ -61,6 +61,8 @@ struct RootUses {
   SmallVector<Preserve, 0> Preserves;
   /// The stores and calls that may put a reference into stack memory.
   SmallVector<Instruction *, 16> Writers;
+  SmallVector<AllocaInst *, 8> Allocas;
+  SmallVector<ReturnInst *, 2> Returns;
 };
 
 } // namespace llvm::julia

@@ -22,6 +22,8 @@ struct Targets {
   SmallVector<AllocaInst *, 2> Allocas;
   /// Whether it may also point somewhere else.
   bool HasOthers = false;
+  /// Whether it may point past the start of an alloca.
+  bool HasOffset = false;
 };
 
 class StackRootFinder {
@@ -30,7 +32,7 @@ public:
                   SmallVectorImpl<Obstacle> &Obstacles)
       : F(F), Types(Types), D(D), Obstacles(Obstacles) {}
 
-  StackRoots run(ArrayRef<Instruction *> Writers);
+  StackRoots run(const RootUses &Uses);
 
 private:
   Targets findTargets(Value *Address);
@@ -39,6 +41,8 @@ private:
   void visitReturnRoots(CallInst &Call);
   SmallVector<AllocaInst *, 2> findBuffers(CallInst &Call, unsigned ArgNo);
   void move(AllocaInst &Alloca, uint64_t Slots);
+  void moveWhole(CallInst &Call, AllocaInst &Alloca);
+  bool holdsOnlyReferences(const AllocaInst &Alloca) const;
   void checkUsers(AllocaInst &Alloca);
 
   Function &F;
@@ -65,7 +69,9 @@ Targets StackRootFinder::findTargets(Value *Address) {
   SmallPtrSet<Value *, 8> Seen;
   SmallVector<Value *, 8> Worklist = {Address}, Merges;
   while (!Worklist.empty()) {
-    Value *V = Stripper.strip(Worklist.pop_back_val());
+    Value *Pointer = Worklist.pop_back_val();
+    Value *V = Stripper.strip(Pointer);
+    Found.HasOffset |= Pointer != V && Pointer->stripPointerCasts() != V;
     if (!Seen.insert(V).second)
       continue;
     if (auto *Alloca = dyn_cast<AllocaInst>(V)) {
@@ -108,14 +114,18 @@ static uint64_t getSpanInWords(const AllocaInst &Alloca) {
          DL.getPointerSize();
 }
 
+bool StackRootFinder::holdsOnlyReferences(const AllocaInst &Alloca) const {
+  Type *Ty = Alloca.getAllocatedType();
+  ComponentSummary Summary = Types.summarize(Ty);
+  return Summary.isPure() && Summary.NumLoaded == 0 && !Ty->isScalableTy();
+}
+
 void StackRootFinder::visitStore(StoreInst &Store) {
   for (AllocaInst *Alloca : findTargets(Store.getPointerOperand()).Allocas) {
     if (!Alloca->isStaticAlloca())
       continue;
-    Type *Ty = Alloca->getAllocatedType();
-    ComponentSummary Summary = Types.summarize(Ty);
     bool IsMoved = Result.Moved.contains(Alloca);
-    if (!Summary.isPure() || Summary.NumLoaded || Ty->isScalableTy()) {
+    if (!holdsOnlyReferences(*Alloca)) {
       if (!IsMoved)
         Result.Mirrored.insert(&Store);
       continue;
@@ -126,13 +136,27 @@ void StackRootFinder::visitStore(StoreInst &Store) {
   }
 }
 
+/// \p Call returns references somewhere inside \p Alloca, so the number that it
+/// returns does not say how many slots it takes.
+void StackRootFinder::moveWhole(CallInst &Call, AllocaInst &Alloca) {
+  if (holdsOnlyReferences(Alloca) && isa<ConstantInt>(Alloca.getArraySize()))
+    move(Alloca, getSpanInWords(Alloca));
+  else
+    Obstacles.push_back(
+        {&Call, "references are returned in the middle of other data"});
+}
+
 /// The allocas in which \p Call returns references through an argument.
 SmallVector<AllocaInst *, 2> StackRootFinder::findBuffers(CallInst &Call,
                                                           unsigned ArgNo) {
   if (ArgNo < Call.arg_size()) {
     Targets Found = findTargets(Call.getArgOperand(ArgNo));
-    if (!Found.HasOthers)
+    if (!Found.HasOthers) {
+      if (Found.HasOffset)
+        for (AllocaInst *Alloca : Found.Allocas)
+          moveWhole(Call, *Alloca);
       return Found.Allocas;
+    }
   }
   Obstacles.push_back(
       {&Call, "references are returned in memory that may not be an alloca"});
@@ -205,20 +229,16 @@ void StackRootFinder::checkUsers(AllocaInst &Alloca) {
   }
 }
 
-StackRoots StackRootFinder::run(ArrayRef<Instruction *> Writers) {
-  bool HasAllocas = false;
-  for (Instruction &I : F.getEntryBlock()) {
-    auto *Alloca = dyn_cast<AllocaInst>(&I);
-    HasAllocas |= Alloca != nullptr;
-    if (Alloca && isReferenceAlloca(*Alloca))
+StackRoots StackRootFinder::run(const RootUses &Uses) {
+  for (AllocaInst *Alloca : Uses.Allocas)
+    if (isReferenceAlloca(*Alloca))
       Result.Moved[Alloca] = getCount(*Alloca);
-  }
-  for (Instruction *Writer : Writers) {
+  for (Instruction *Writer : Uses.Writers) {
     if (auto *Call = dyn_cast<CallInst>(Writer)) {
       visitStructReturn(*Call);
       if (D.mayHave(Feature::ReturnRootsAttribute))
         visitReturnRoots(*Call);
-    } else if (HasAllocas) {
+    } else if (!Uses.Allocas.empty()) {
       visitStore(*cast<StoreInst>(Writer));
     }
   }
@@ -230,5 +250,5 @@ StackRoots StackRootFinder::run(ArrayRef<Instruction *> Writers) {
 StackRoots StackRoots::compute(Function &F, const RootUses &Uses,
                                const Components &Types, const Dialect &D,
                                SmallVectorImpl<Obstacle> &Obstacles) {
-  return StackRootFinder(F, Types, D, Obstacles).run(Uses.Writers);
+  return StackRootFinder(F, Types, D, Obstacles).run(Uses);
 }

@@ -7,7 +7,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "FrameBuilder.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Declarations.h"
 #include "llvm/Transforms/Julia/Features.h"
@@ -31,7 +30,7 @@ public:
   void removeNullStores();
   void createFrame(Value *GCStack);
   void moveAlloca(AllocaInst &Alloca, unsigned Slot);
-  void mirrorStores(function_ref<DominatorTree &()> GetDomTree);
+  void mirrorStores();
   void storeRoots();
   void popFrame();
 
@@ -50,6 +49,7 @@ private:
   const Dialect &D;
   IRBuilder<> B;
   CallInst *Frame = nullptr;
+  FunctionCallee GetSlot;
 };
 } // namespace
 
@@ -68,8 +68,11 @@ CallInst *FrameBuilder::emitCall(IntrinsicKind Kind, Type *Result,
 }
 
 CallInst *FrameBuilder::emitSlotAddress(unsigned Slot, StringRef NamePrefix) {
-  CallInst *Address = emitCall(IntrinsicKind::GetFrameSlot, B.getPtrTy(),
-                               {Frame, B.getInt32(Slot)});
+  if (!GetSlot)
+    GetSlot = {
+        FunctionType::get(B.getPtrTy(), {B.getPtrTy(), B.getInt32Ty()}, false),
+        declare(*F.getParent(), IntrinsicKind::GetFrameSlot, D)};
+  CallInst *Address = B.CreateCall(GetSlot, {Frame, B.getInt32(Slot)});
   if (!NamePrefix.empty() && D.mayHave(Feature::NamedLoweredValues))
     Address->setName(NamePrefix + Twine(Slot));
   return Address;
@@ -80,13 +83,16 @@ void FrameBuilder::removeNullStores() {
   if (Layout.Allocas.empty() || !D.mayHave(Feature::NullStoreRemoval))
     return;
   OffsetStripper Stripper(OffsetStripper::InBounds);
-  // The allocas that an instruction other than a store may have written.
+  // The allocas that may have been written in a way that is not followed here.
   SmallPtrSet<Value *, 4> Exposed;
   for (Instruction &I : make_early_inc_range(F.getEntryBlock())) {
     auto *Store = dyn_cast<StoreInst>(&I);
     auto *Fill = dyn_cast<MemSetInst>(&I);
-    if (!Store && !Fill) {
-      if (I.mayWriteToMemory())
+    if (Store && Store->getValueOperand()->getType()->isPointerTy())
+      Exposed.insert(Stripper.strip(Store->getValueOperand()));
+    if (!Store &&
+        (!Fill || Fill->hasOperandBundles() || Fill->canReturnTwice())) {
+      if (I.mayWriteToMemory() || isa<SelectInst>(I))
         for (Value *Operand : I.operands())
           if (Operand->getType()->isPointerTy())
             Exposed.insert(Stripper.strip(Operand));
@@ -161,14 +167,11 @@ void FrameBuilder::moveAlloca(AllocaInst &Alloca, unsigned Slot) {
   }
 }
 
-void FrameBuilder::mirrorStores(function_ref<DominatorTree &()> GetDomTree) {
+void FrameBuilder::mirrorStores() {
   const Components &Types = Roots.Bases.getComponents();
   unsigned Slot = Layout.FirstMirrorSlot;
   for (StoreInst *Store : Roots.Stack.Mirrored) {
     Value *Stored = Store->getValueOperand();
-    // Simplification would not end on an aggregate that is built from itself.
-    bool MaySimplify = Stored->getType()->isPointerTy() ||
-                       GetDomTree().isReachableFromEntry(Store->getParent());
     for (unsigned Component : seq<unsigned>(Types.count(Stored->getType()))) {
       moveBefore(D.has(Feature::SlotAddressesPerBlock) ? Store
                                                        : Frame->getNextNode());
@@ -176,7 +179,7 @@ void FrameBuilder::mirrorStores(function_ref<DominatorTree &()> GetDomTree) {
       ComponentPath Path = Types.locate(Stored->getType(), Component);
       Value *Object =
           Path.IsTracked
-              ? Values.emitComponent(Stored, Path, Store, MaySimplify)
+              ? Values.emitComponent(Stored, Path, Store)
               : Values.emitRoot(Roots.Bases.getRoot(Stored, Component), Store);
       moveBefore(Store);
       B.CreateStore(Object, Address);
@@ -241,22 +244,20 @@ void FrameBuilder::storeRoots() {
 }
 
 void FrameBuilder::popFrame() {
-  for (BasicBlock &BB : F) {
-    if (!isa<ReturnInst>(BB.getTerminator()))
-      continue;
+  for (ReturnInst *Return : Roots.Uses.Returns) {
+    BasicBlock &BB = *Return->getParent();
     // Nothing may come between these calls and the return.
     Instruction *Exit = BB.getTerminatingMustTailCall();
     if (!Exit)
       Exit = BB.getTerminatingDeoptimizeCall();
-    moveBefore(Exit ? Exit : BB.getTerminator());
+    moveBefore(Exit ? Exit : Return);
     emitCall(IntrinsicKind::PopFrame, B.getVoidTy(), Frame);
   }
 }
 
 void julia::emitFrame(Function &F, Value *GCStack, const GCRoots &Roots,
                       const FrameLayout &Layout, RootValues &Values,
-                      const Dialect &D,
-                      function_ref<DominatorTree &()> GetDomTree) {
+                      const Dialect &D) {
   FrameBuilder Builder(F, Roots, Layout, Values, D);
   for (Instruction *Marker : Roots.Stack.LifetimeMarkers)
     Marker->eraseFromParent();
@@ -264,7 +265,7 @@ void julia::emitFrame(Function &F, Value *GCStack, const GCRoots &Roots,
   Builder.createFrame(GCStack);
   for (auto [Alloca, Slot] : Layout.Allocas)
     Builder.moveAlloca(*Alloca, Slot);
-  Builder.mirrorStores(GetDomTree);
+  Builder.mirrorStores();
   Builder.storeRoots();
   Builder.popFrame();
 }

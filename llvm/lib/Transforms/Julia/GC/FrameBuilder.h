@@ -21,8 +21,7 @@ namespace llvm::julia {
 
 /// Keeps the CFG. Erases the allocas that move.
 void emitFrame(Function &F, Value *GCStack, const GCRoots &Roots,
-               const FrameLayout &Layout, RootValues &Values, const Dialect &D,
-               function_ref<DominatorTree &()> GetDomTree);
+               const FrameLayout &Layout, RootValues &Values, const Dialect &D);
 
 } // namespace llvm::julia
 

@@ -99,13 +99,21 @@ private:
 };
 } // namespace
 
+/// Checks and collects the calls, in one walk. Returns false after an error.
 bool LateLowering::prepare() {
   bool CanLower = true;
   for (Instruction &I : instructions(F)) {
+    IntrinsicKind Kind = IntrinsicKind::None;
+    for (const Use &U : I.operands()) {
+      auto *Callee = dyn_cast<Function>(U);
+      // The callee is the last operand, and the only place for an intrinsic.
+      Kind = Callee ? classifyName(*Callee, D) : IntrinsicKind::None;
+      if (Kind != IntrinsicKind::None && checkIntrinsicUse(U, Kind))
+        return verifyIntrinsicCalls(F, D);
+    }
     auto *Call = dyn_cast<CallInst>(&I);
     if (!Call)
       continue;
-    IntrinsicKind Kind = classify(Call, D);
     CanLower &= Runtime.prepare(*Call, Kind);
     if (Kind != IntrinsicKind::None && isa<WriteBarrierInst>(Call))
       Barriers.push_back(cast<WriteBarrierInst>(Call));
@@ -132,9 +140,9 @@ bool LateLowering::placeRoots() {
     return false;
   }
   Needless = findNeedlessBarriers(Barriers, &Roots, Opts.Barrier, D);
-  RootValues Values(Roots.Bases, D);
+  RootValues Values(Roots.Bases, D, GetDomTree);
   if (Layout)
-    emitFrame(F, GCStack, Roots, *Layout, Values, D, GetDomTree);
+    emitFrame(F, GCStack, Roots, *Layout, Values, D);
   return true;
 }
 
@@ -163,7 +171,7 @@ PreservedAnalyses LateLowerGCFramePass::run(Function &F,
   if (F.hasFnAttribute(attr::Thunk))
     return PreservedAnalyses::all();
   const Dialect *D = getDialect(*F.getParent());
-  if (!D || !verifyIntrinsicCalls(F, *D))
+  if (!D)
     return PreservedAnalyses::all();
   // An unused declaration is no reason to ask for the version.
   if (D->getReleases().isSubsetOf(getReleases(Feature::SmallAlloc)))

@@ -14,6 +14,7 @@
 
 #include "RootValues.h"
 #include "llvm/Analysis/InstSimplifyFolder.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/NoFolder.h"
 #include "llvm/Transforms/Julia/Features.h"
@@ -42,9 +43,11 @@ static Instruction *createShadow(Instruction &Original, Constant *Null,
                             Null, ShadowName, Where);
 }
 
-RootValues::RootValues(const BasePointers &Bases, const Dialect &D)
-    : Bases(Bases), D(D), Null(ConstantPointerNull::get(getTrackedPointerType(
-                              D.getModule().getContext()))) {
+RootValues::RootValues(const BasePointers &Bases, const Dialect &D,
+                       function_ref<DominatorTree &()> GetDomTree)
+    : Bases(Bases), D(D), GetDomTree(GetDomTree),
+      Null(ConstantPointerNull::get(
+          getTrackedPointerType(D.getModule().getContext()))) {
   ArrayRef<Root> Roots = Bases.roots();
   for (const Root &R : Roots)
     ShadowOf.push_back(R.IsShadow
@@ -69,8 +72,17 @@ RootValues::RootValues(const BasePointers &Bases, const Dialect &D)
   }
 }
 
+bool RootValues::maySimplify(const Value *V) const {
+  if (!D.has(Feature::SimplifiedExtractions))
+    return false;
+  // Simplification does not end on a value that is built from itself.
+  const auto *I = dyn_cast<Instruction>(V);
+  return !I || isa<CallInst, LoadInst, PHINode>(I) ||
+         GetDomTree().isReachableFromEntry(I->getParent());
+}
+
 Value *RootValues::emitComponent(Value *V, const ComponentPath &Path,
-                                 Instruction *Before, bool MaySimplify) {
+                                 Instruction *Before) {
   auto Extract = [&](IRBuilderBase &B) {
     if (!Path.Indices.empty())
       V = B.CreateExtractValue(V, Path.Indices);
@@ -78,7 +90,7 @@ Value *RootValues::emitComponent(Value *V, const ComponentPath &Path,
       V = B.CreateExtractElement(V, B.getInt32(*Path.Lane));
   };
   if (!V->getType()->isPointerTy()) {
-    if (MaySimplify && D.has(Feature::SimplifiedExtractions)) {
+    if (maySimplify(V)) {
       IRBuilder<InstSimplifyFolder> B(
           V->getContext(), InstSimplifyFolder(Before->getDataLayout()));
       B.SetInsertPoint(Before);
@@ -113,10 +125,7 @@ SmallVector<Value *, 2> RootValues::emitBases(Value *V, unsigned Count,
     for (unsigned Component : seq(Count))
       Objects.push_back(emitRoot(Bases.getRoot(V, Component), Before));
   } else if (isTrackedPointer(Base.V->getType()->getScalarType())) {
-    // Only unreachable code has vectors that are built from themselves.
-    bool IsBuilt = isa<InsertElementInst, ShuffleVectorInst>(Base.V);
-    Objects.assign(Count, emitComponent(Base.V, {{}, Base.Lane, true}, Before,
-                                        /*MaySimplify=*/!IsBuilt));
+    Objects.assign(Count, emitComponent(Base.V, {{}, Base.Lane, true}, Before));
   } else {
     Objects.assign(Count, emitRoot(Bases.getRoot(V), Before));
   }

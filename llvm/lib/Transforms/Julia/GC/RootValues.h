@@ -17,23 +17,27 @@
 #include "../Analysis/BasePointers.h"
 #include "llvm/IR/IRBuilder.h"
 
-namespace llvm::julia {
+namespace llvm {
+class DominatorTree;
+
+namespace julia {
 
 class RootValues {
 public:
   /// Creates all shadows.
-  RootValues(const BasePointers &Bases, const Dialect &D);
+  RootValues(const BasePointers &Bases, const Dialect &D,
+             function_ref<DominatorTree &()> GetDomTree);
 
   /// The reference \p Id, or null if that is no root. Any code goes before
   /// \p Before.
   Value *emitRoot(RootId Id, Instruction *Before);
 
-  /// The tracked component of \p V at \p Path. \p MaySimplify says that it is
-  /// safe to follow the operands of \p V.
-  Value *emitComponent(Value *V, const ComponentPath &Path, Instruction *Before,
-                       bool MaySimplify = true);
+  /// The tracked component of \p V at \p Path.
+  Value *emitComponent(Value *V, const ComponentPath &Path,
+                       Instruction *Before);
 
 private:
+  bool maySimplify(const Value *V) const;
   SmallVector<Value *, 2> emitBases(Value *V, unsigned Count,
                                     Instruction *Before);
   void completePhis(PHINode &Phi, ArrayRef<Instruction *> Shadows);
@@ -42,11 +46,13 @@ private:
 
   const BasePointers &Bases;
   const Dialect &D;
+  function_ref<DominatorTree &()> GetDomTree;
   Constant *Null;
   /// For each root, its shadow or null.
   SmallVector<Instruction *, 0> ShadowOf;
 };
 
-} // namespace llvm::julia
+} // namespace julia
+} // namespace llvm
 
 #endif // LLVM_LIB_TRANSFORMS_JULIA_GC_ROOTVALUES_H
