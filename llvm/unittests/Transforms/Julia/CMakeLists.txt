@@ -18,5 +18,6 @@ add_llvm_unittest(JuliaTests
   CPUFeaturesTest.cpp
   DialectTest.cpp
   MultiVersioningTest.cpp
+  RuntimeLoweringTest.cpp
   TypeLoweringTest.cpp
   )
