@@ -59,9 +59,13 @@ RuntimeFunction classifyRuntimeFunction(const Function &F, const Dialect &D);
 /// Whether \p F is named like a function of Julia's runtime, known or not.
 bool hasRuntimePrefix(const Function &F);
 
+FunctionType *getRuntimeFunctionType(RuntimeFunction Kind, const Dialect &D);
+
 Prototype getPrototype(RuntimeFunction Kind, const Dialect &D);
 
-/// The variant of a collector function that may be called in a reset region.
+/// The variant of a collector function that may be called in a reset region. It
+/// has the same type.
+std::string getResetSafeName(RuntimeFunction Kind, const Dialect &D);
 Prototype getResetSafePrototype(RuntimeFunction Kind, const Dialect &D);
 
 /// \p Kind must be one that passes create: the getter of the GC stack, the

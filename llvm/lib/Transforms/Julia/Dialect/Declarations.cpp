@@ -90,12 +90,15 @@ static Prototype makePrototype(StringRef Name, Type *Result,
 }
 
 /// For a function that returns new memory.
-static AttributeList getFreshResultAttributes(LLVMContext &Ctx) {
-  return AttributeList::get(Ctx, AttributeList::ReturnIndex,
-                            {Attribute::NoAlias, Attribute::NonNull});
+static AttributeList getFreshResultAttributes(LLVMContext &Ctx,
+                                              AttributeSet OfFunction = {}) {
+  Attribute OfResult[] = {Attribute::get(Ctx, Attribute::NoAlias),
+                          Attribute::get(Ctx, Attribute::NonNull)};
+  return AttributeList::get(Ctx, OfFunction, AttributeSet::get(Ctx, OfResult),
+                            {});
 }
 
-/// For a function that the collector's state is read and written by.
+/// For a function that reads and writes the collector's state.
 static AttributeList getCollectorCallAttributes(LLVMContext &Ctx) {
   return AttributeList().addFnAttribute(
       Ctx, Attribute::getWithMemoryEffects(
@@ -114,72 +117,83 @@ static AttributeList getAllocatorAttributes(const Dialect &D,
         .addAllocKindAttr(AllocFnKind::Alloc)
         .addMemoryAttr(MemoryEffects::argMemOnly(ModRefInfo::Ref) |
                        MemoryEffects::inaccessibleMemOnly());
-  return getFreshResultAttributes(Ctx).addFnAttributes(Ctx, Attrs);
+  return getFreshResultAttributes(Ctx, AttributeSet::get(Ctx, Attrs));
 }
 
-/// An allocator whose last parameter in \p Params is the size. The type follows
-/// if this Julia passes it.
-static Prototype makeAllocator(StringRef Name, SmallVector<Type *, 4> Params,
-                               const Dialect &D) {
+FunctionType *julia::getRuntimeFunctionType(RuntimeFunction Kind,
+                                            const Dialect &D) {
   CommonTypes T(D.getModule());
-  AttributeList Attrs = getAllocatorAttributes(D, Params.size() - 1);
-  if (D.has(Feature::AllocatorTakesType))
-    Params.push_back(T.Word);
-  return makePrototype(Name, T.Tracked, Params, Attrs);
-}
-
-/// A handler function, which takes the task first if this Julia passes it.
-static Prototype makeHandlerFunction(StringRef Name, Type *Param,
-                                     const Dialect &D) {
-  CommonTypes T(D.getModule());
-  if (D.has(Feature::HandlersTakeTask))
-    return makePrototype(Name, T.Void, {T.Ptr, Param});
-  return makePrototype(Name, T.Void, {Param});
-}
-
-Prototype julia::getPrototype(RuntimeFunction Kind, const Dialect &D) {
-  CommonTypes T(D.getModule());
-  StringRef Name = getRuntimeFunctionName(Kind, D);
+  auto Get = [](Type *Result, ArrayRef<Type *> Params) {
+    return FunctionType::get(Result, Params, /*isVarArg=*/false);
+  };
+  // The last parameter is the object's type.
+  auto Allocator = [&](ArrayRef<Type *> Params) {
+    return Get(T.Tracked,
+               Params.drop_back(!D.has(Feature::AllocatorTakesType)));
+  };
+  // The first parameter is the task.
+  auto Handler = [&](ArrayRef<Type *> Params) {
+    return Get(T.Void, Params.drop_front(!D.has(Feature::HandlersTakeTask)));
+  };
   switch (Kind) {
   case RF::QueueRoot:
-    return makePrototype(
-        Name, T.Void, {T.Tracked},
-        getCollectorCallAttributes(D.getModule().getContext()));
+    return Get(T.Void, {T.Tracked});
   case RF::PoolAlloc:
-    return makeAllocator(Name, {T.Ptr, T.Int32, T.Int32}, D);
+    return Allocator({T.Ptr, T.Int32, T.Int32, T.Word});
   case RF::BigAlloc:
-    return makeAllocator(Name, {T.Ptr, T.Word}, D);
+    return Allocator({T.Ptr, T.Word, T.Word});
   case RF::TypedAlloc:
-    return makePrototype(
-        Name, T.Tracked,
-        {T.Ptr, T.Word, D.has(Feature::AllocatorTakesType) ? T.Word : T.Ptr},
-        getAllocatorAttributes(D, 1));
+    return Get(
+        T.Tracked,
+        {T.Ptr, T.Word, D.has(Feature::AllocatorTakesType) ? T.Word : T.Ptr});
   case RF::MemoryAlloc:
-    return makePrototype(Name, T.Tracked, {T.Ptr, T.Word, T.Ptr},
-                         getAllocatorAttributes(D, std::nullopt));
+    return Get(T.Tracked, {T.Ptr, T.Word, T.Ptr});
   case RF::EnterHandler:
-    return makeHandlerFunction(Name, T.Ptr, D);
+    return Handler({T.Ptr, T.Ptr});
   case RF::PopHandler:
   case RF::PopHandlerNoExcept:
-    return makeHandlerFunction(Name, T.Int32, D);
+    return Handler({T.Ptr, T.Int32});
   case RF::AdoptThread:
-    return makePrototype(Name, T.Ptr, {});
+    return Get(T.Ptr, {});
   case RF::ResolvedGetter:
     // Only the address matters: each call has the type of the getter.
-    return makePrototype(Name, T.Void, {});
+    return Get(T.Void, {});
   case RF::None:
     break;
   }
   llvm_unreachable("not a runtime function");
 }
 
+static AttributeList getAttributes(RuntimeFunction Kind, const Dialect &D) {
+  switch (Kind) {
+  case RF::QueueRoot:
+    return getCollectorCallAttributes(D.getModule().getContext());
+  case RF::PoolAlloc:
+    return getAllocatorAttributes(D, /*SizeArg=*/2);
+  case RF::BigAlloc:
+  case RF::TypedAlloc:
+    return getAllocatorAttributes(D, /*SizeArg=*/1);
+  case RF::MemoryAlloc:
+    return getAllocatorAttributes(D, /*SizeArg=*/std::nullopt);
+  default:
+    return {};
+  }
+}
+
+Prototype julia::getPrototype(RuntimeFunction Kind, const Dialect &D) {
+  return {getRuntimeFunctionName(Kind, D).str(),
+          getRuntimeFunctionType(Kind, D), getAttributes(Kind, D)};
+}
+
+std::string julia::getResetSafeName(RuntimeFunction Kind, const Dialect &D) {
+  return (getRuntimeFunctionName(Kind, D) + "_reset_safe").str();
+}
+
 Prototype julia::getResetSafePrototype(RuntimeFunction Kind, const Dialect &D) {
-  Prototype P = getPrototype(Kind, D);
-  P.Name += "_reset_safe";
   // These also read and write the task's reset context.
-  P.Attributes = P.Attributes.removeFnAttribute(D.getModule().getContext(),
-                                                Attribute::Memory);
-  return P;
+  return {getResetSafeName(Kind, D), getRuntimeFunctionType(Kind, D),
+          getAttributes(Kind, D).removeFnAttribute(D.getModule().getContext(),
+                                                   Attribute::Memory)};
 }
 
 Prototype julia::getPrototype(IntrinsicKind Kind, const Dialect &D) {
@@ -193,7 +207,9 @@ Prototype julia::getPrototype(IntrinsicKind Kind, const Dialect &D) {
     return makePrototype(Name, T.Void, {T.Ptr},
                          getCollectorCallAttributes(Ctx));
   case IntrinsicKind::AllocBytes:
-    return makeAllocator(Name, {T.Ptr, T.Word}, D);
+    // Like this allocator, it takes the thread state, a size and maybe a type.
+    return {Name.str(), getRuntimeFunctionType(RF::BigAlloc, D),
+            getAttributes(RF::BigAlloc, D)};
   case IntrinsicKind::NewFrame:
     return makePrototype(Name, T.Ptr, {T.Int32}, getFreshResultAttributes(Ctx));
   case IntrinsicKind::PushFrame:

@@ -39,6 +39,11 @@ static constexpr FactInfo Facts[] = {
 #include "llvm/Transforms/Julia/RuntimeFacts.def"
 };
 
+/// Facts for code generators, which may share a file with the passes.
+static constexpr StringLiteral UnusedFacts[] = {
+    "task-world-age", "smalltag-shift", "max-small-tag", "cfunction-cache",
+    "cfuncdata-size"};
+
 static const FactInfo &getInfo(Fact F) { return Facts[static_cast<size_t>(F)]; }
 
 StringRef julia::getFactName(Fact F) { return getInfo(F).Name; }
@@ -124,7 +129,7 @@ Expected<FactsFile> FactsFile::parse(StringRef JSON) {
   FactsFile File = {*Julia, {}};
   for (const json::Object::value_type *Entry : json::sortedElements(*Object)) {
     StringRef Key = Entry->first;
-    if (Key == "format" || Key == "julia")
+    if (Key == "format" || Key == "julia" || is_contained(UnusedFacts, Key))
       continue;
     std::optional<Fact> F = findFact(Key);
     if (!F)
@@ -189,6 +194,14 @@ static Expected<FactValue> parseModuleFlag(Fact F, const Metadata &Flag) {
                                /*Signed=*/Type != FactType::Address));
 }
 
+static bool isMeasuredTarget(Triple T) {
+  // Julia may write x86_64-linux-gnu, which has no vendor.
+  if (T.getOS() == Triple::UnknownOS)
+    T = Triple(Triple::normalize(T.str()));
+  return T.getArch() == Triple::x86_64 && T.isOSLinux() &&
+         T.getEnvironment() == Triple::GNU;
+}
+
 /// What was measured: two exact releases, on x86-64 Linux with glibc. The facts
 /// of one process cannot be among them.
 static std::optional<StringRef> getBuiltinFact(Fact F, const Dialect &D) {
@@ -208,17 +221,13 @@ static std::optional<StringRef> getBuiltinFact(Fact F, const Dialect &D) {
       {Fact::TLSELFSupport, "yes", "yes"},
   };
   std::optional<Version> Julia = D.getStatedVersion();
-  // Julia writes x86_64-linux-gnu, which has no vendor.
-  Triple T(Triple::normalize(getTriple(D.getModule()).str()));
-  if (!Julia || T.getArch() != Triple::x86_64 || !T.isOSLinux() ||
-      T.getEnvironment() != Triple::GNU)
+  bool Is1104 = Julia && Julia->Minor == 10 && Julia->Patch == 4u;
+  bool Is1125 = Julia && Julia->Minor == 12 && Julia->Patch == 5u;
+  if ((!Is1104 && !Is1125) || !isMeasuredTarget(getTriple(D.getModule())))
     return std::nullopt;
-  for (const auto &Row : Measured) {
-    if (Row.Id == F && Julia->str() == "1.10.4")
-      return Row.For1104;
-    if (Row.Id == F && Julia->str() == "1.12.5")
-      return Row.For1125;
-  }
+  for (const auto &Row : Measured)
+    if (Row.Id == F)
+      return Is1104 ? Row.For1104 : Row.For1125;
   return std::nullopt;
 }
 

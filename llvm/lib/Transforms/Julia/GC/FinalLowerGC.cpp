@@ -102,12 +102,14 @@ private:
                       const Twine &Name = "") const;
   void locateFrameSetup(IRBuilderBase &B, const CallInst &Call) const;
   StringRef name(StringRef Name) const;
+  void tagAsFrame(Instruction *Access);
 
   Value *GCStack;
   const Dialect &D;
   RuntimeEmitter Runtime;
   unsigned WordSize;
   Type *Tracked;
+  MDNode *FrameTag = nullptr;
   SmallVector<std::pair<CallInst *, IntrinsicKind>, 8> Calls;
 };
 } // namespace
@@ -121,20 +123,20 @@ static std::string describeMismatch(StringRef Name, Type *Expected,
 }
 
 bool Collector::checkExisting() const {
-  auto Check = [&](const Prototype &P) {
-    Function *F = M.getFunction(P.Name);
-    if (!F || F->getFunctionType() == P.Type)
+  auto Check = [&](StringRef Name, RuntimeFunction Kind) {
+    Function *F = M.getFunction(Name);
+    if (!F || F->getFunctionType() == getRuntimeFunctionType(Kind, D))
       return true;
     reportError(M, ErrorKind::Malformed,
                 "the runtime function " +
-                    describeMismatch(P.Name, P.Type, F->getFunctionType()));
+                    describeMismatch(Name, getRuntimeFunctionType(Kind, D),
+                                     F->getFunctionType()));
     return false;
   };
   return all_of(CollectorFunctions, [&](RuntimeFunction Kind) {
-    return (!M.getFunction(getRuntimeFunctionName(Kind, D)) ||
-            Check(getPrototype(Kind, D))) &&
+    return Check(getRuntimeFunctionName(Kind, D), Kind) &&
            (!D.mayHave(Feature::Cancellation) ||
-            Check(getResetSafePrototype(Kind, D)));
+            Check(getResetSafeName(Kind, D), Kind));
   });
 }
 
@@ -189,9 +191,12 @@ static bool checkRootCount(const CallInst &Call, const ConstantInt &Count) {
 
 static bool checkQueueType(const CallInst &Call, FunctionType *Found,
                            const Dialect &D) {
-  Prototype Queue = getPrototype(IntrinsicKind::QueueRoot, D);
-  return Found == Queue.Type ||
-         refuse(Call, describeMismatch(Queue.Name, Queue.Type, Found));
+  FunctionType *Expected =
+      getRuntimeFunctionType(RuntimeFunction::QueueRoot, D);
+  return Found == Expected ||
+         refuse(Call,
+                describeMismatch(getIntrinsicName(IntrinsicKind::QueueRoot),
+                                 Expected, Found));
 }
 
 /// The children of \p Barrier that may be objects.
@@ -274,6 +279,12 @@ StringRef FunctionLowering::name(StringRef Name) const {
   return D.has(Feature::NamedLoweredValues) ? Name : "";
 }
 
+void FunctionLowering::tagAsFrame(Instruction *Access) {
+  if (!FrameTag)
+    FrameTag = getAccessTag(Access->getContext(), AccessTag::Frame);
+  Access->setMetadata(LLVMContext::MD_tbaa, FrameTag);
+}
+
 Value *FunctionLowering::getFrameWord(IRBuilderBase &B, Value *Frame,
                                       unsigned Index, const Twine &Name) const {
   return B.CreateConstInBoundsGEP1_32(Tracked, Frame, Index, Name);
@@ -293,9 +304,8 @@ Value *FunctionLowering::lowerNewFrame(IRBuilderBase &B, NewFrameInst &New) {
       std::max(Align(FrameAlignment), New.getRetAlign().valueOrOne()));
   Value *Frame = B.CreateAddrSpaceCast(Memory, New.getType());
   // The collector must never see a root that has not been written.
-  setAccessTag(*B.CreateMemSet(Frame, B.getInt8(0), Words * WordSize,
-                               Align(FrameAlignment)),
-               AccessTag::Frame);
+  tagAsFrame(B.CreateMemSet(Frame, B.getInt8(0), Words * WordSize,
+                            Align(FrameAlignment)));
   return Frame;
 }
 
@@ -307,12 +317,12 @@ void FunctionLowering::lowerPush(IRBuilderBase &B, PushFrameInst &Push) {
       B.getInt64(Push.getNumRoots()->getZExtValue() << RootCountShift),
       Runtime.getWordType());
   Value *CountField = getFrameWord(B, Frame, 0, name("frame.nroots"));
-  setAccessTag(*B.CreateAlignedStore(Count, CountField, A), AccessTag::Frame);
+  tagAsFrame(B.CreateAlignedStore(Count, CountField, A));
 
   Value *Link = getFrameWord(B, Frame, PreviousFrameWord, name("frame.prev"));
   Value *Previous =
       B.CreateAlignedLoad(B.getPtrTy(), GCStack, A, name("task.gcstack"));
-  setAccessTag(*B.CreateAlignedStore(Previous, Link, A), AccessTag::Frame);
+  tagAsFrame(B.CreateAlignedStore(Previous, Link, A));
   B.CreateAlignedStore(B.CreateAddrSpaceCast(Frame, B.getPtrTy()), GCStack, A);
 }
 
@@ -321,8 +331,8 @@ void FunctionLowering::lowerPop(IRBuilderBase &B, PopFrameInst &Pop) {
   Value *Link = getFrameWord(B, Pop.getFrame(), PreviousFrameWord);
   LoadInst *Previous =
       B.CreateAlignedLoad(Tracked, Link, A, name("frame.prev"));
-  setAccessTag(*Previous, AccessTag::Frame);
-  setAccessTag(*B.CreateAlignedStore(Previous, GCStack, A), AccessTag::Frame);
+  tagAsFrame(Previous);
+  tagAsFrame(B.CreateAlignedStore(Previous, GCStack, A));
 }
 
 Value *FunctionLowering::lowerSlot(IRBuilderBase &B, GetFrameSlotInst &Slot) {

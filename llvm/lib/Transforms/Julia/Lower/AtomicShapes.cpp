@@ -179,5 +179,8 @@ Prospect julia::getProspect(Function &F, unsigned ArgNo) {
     return Prospect::InPlace;
   if (!mayReorder(*Key) || mayUseStackMemory(*Key))
     return Prospect::None;
+  // Of the two instructions of a nand, either may be the key after inlining.
+  if (New != Key && followPaths(*cast<Instruction>(New)) == Prospect::None)
+    return Prospect::None;
   return followPaths(*Key);
 }

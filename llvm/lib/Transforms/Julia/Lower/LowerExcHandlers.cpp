@@ -160,7 +160,7 @@ static void lowerHandlers(Function &F, const Nesting &Handlers,
   auto DeclareEnter = [&](Value *Task) {
     if (!Task)
       return M.getOrInsertFunction(
-          EnterName, getPrototype(RuntimeFunction::EnterHandler, D).Type);
+          EnterName, getRuntimeFunctionType(RuntimeFunction::EnterHandler, D));
     return M.getOrInsertFunction(EnterName, B.getVoidTy(), Task->getType(),
                                  B.getPtrTy());
   };
