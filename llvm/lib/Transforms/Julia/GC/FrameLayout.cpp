@@ -57,8 +57,8 @@ static bool collectsOnlyAtStart(Function &F, const GCRoots &Roots,
                  [&](Instruction &I) { return isProducer(I, Roots, Loads); });
 }
 
-static SmallVector<AllocaInst *, 4>
-orderAllocas(const StackRoots &Stack, const Dialect &D) {
+static SmallVector<AllocaInst *, 4> orderAllocas(const StackRoots &Stack,
+                                                 const Dialect &D) {
   SmallVector<AllocaInst *, 4> Order, Outside;
   for (AllocaInst *Alloca : make_first_range(Stack.Moved))
     (Alloca->getParent()->isEntryBlock() ? Order : Outside).push_back(Alloca);
