@@ -18,6 +18,28 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
+  Device/AliasAnalysis.cpp
+  Device/Boxes.cpp
+  Device/Calls.cpp
+  Device/Check.cpp
+  Device/Constants.cpp
+  Device/DeviceModule.cpp
+  Device/DeviceOptions.cpp
+  Device/DeviceTarget.cpp
+  Device/ExceptionNames.cpp
+  Device/Exceptions.cpp
+  Device/Finish.cpp
+  Device/HostAddresses.cpp
+  Device/Kernels.cpp
+  Device/Layout.cpp
+  Device/Legalize.cpp
+  Device/LegalizeArithmetic.cpp
+  Device/LegalizeAtomics.cpp
+  Device/Link.cpp
+  Device/Objects.cpp
+  Device/Retarget.cpp
+  Device/Symbols.cpp
+  Device/Throws.cpp
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
   Dialect/Declarations.cpp

@@ -107,6 +107,9 @@ inline AtomicRMWInst::BinOp getSaturatingSubOperation() {
 #endif
 }
 
+/// Whether NVPTX selects fences, and loads, stores and cmpxchg with orderings.
+inline constexpr bool NVPTXHasOrderings = LLVM_VERSION_MAJOR >= 22;
+
 /// The DW_LANG code of \p Unit.
 inline unsigned getLanguage(const DICompileUnit &Unit) {
 #if LLVM_VERSION_MAJOR >= 22

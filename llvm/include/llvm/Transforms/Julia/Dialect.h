@@ -70,6 +70,9 @@ public:
   /// Whether all of the open releases have \p F. Never reports an error.
   bool mustHave(Feature F) const;
 
+  /// Reports, once, that the open releases disagree on \p Difference.
+  void askForVersion(StringRef Difference) const;
+
   /// The version, if one was stated.
   std::optional<Version> getStatedVersion() const { return Stated; }
 

@@ -68,6 +68,10 @@ public:
     return ReleaseSet(Bits);
   }
 
+  static constexpr ReleaseSet before(unsigned Minor, unsigned Patch) {
+    return ~since(Minor, Patch);
+  }
+
   /// Every patch release of Julia 1.Minor and all that precede.
   static constexpr ReleaseSet upTo(unsigned Minor) { return ~since(Minor + 1); }
 

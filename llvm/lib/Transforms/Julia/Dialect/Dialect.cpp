@@ -88,19 +88,23 @@ bool Dialect::mustHave(Feature F) const {
   return Releases.isSubsetOf(julia::getReleases(F));
 }
 
+void Dialect::askForVersion(StringRef Difference) const {
+  if (!std::exchange(AskedForVersion, true))
+    reportError(*M, ErrorKind::Version,
+                "cannot tell which of Julia " + Releases.str() + " wrote '" +
+                    M->getModuleIdentifier() + "', and they differ in " +
+                    Difference +
+                    "; give the version with -julia-version=1.N, the pass "
+                    "option julia=1.N or the module flag julia.version");
+}
+
 bool Dialect::has(Feature F) const {
   ReleaseSet With = julia::getReleases(F);
   if (!Releases.intersects(With))
     return false;
   if (Releases.isSubsetOf(With))
     return true;
-  if (!std::exchange(AskedForVersion, true))
-    reportError(*M, ErrorKind::Version,
-                "cannot tell which of Julia " + Releases.str() + " wrote '" +
-                    M->getModuleIdentifier() + "', and they differ in " +
-                    getDescription(F) +
-                    "; give the version with -julia-version=1.N, the pass "
-                    "option julia=1.N or the module flag julia.version");
+  askForVersion(getDescription(F));
   return ReleaseSet::of(Releases.getNewest()).intersects(With);
 }
 

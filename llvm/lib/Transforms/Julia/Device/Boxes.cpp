@@ -1,0 +1,160 @@
+//===- Boxes.cpp - Spell out new objects ----------------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Rewrites, before optimization, what Julia leaves to its runtime or does for
+/// its collector's sake, so that jl-alloc-opt sees plain allocations and
+/// stores.
+///
+//===----------------------------------------------------------------------===//
+
+#include "DeviceModule.h"
+#include "Symbols.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/Annotations.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+/// Whether \p Tag, which a type is compared with, is known to be another type
+/// than one that the module has no constant for.
+static bool isNamedTag(const Value *Tag) {
+  while (isa<CastInst, PointerFromObjrefInst>(Tag))
+    Tag = cast<User>(Tag)->getOperand(0);
+  if (const auto *Number = dyn_cast<ConstantInt>(Tag))
+    return Number->getValue().ult(SmallTagLimit);
+  const auto *Load = dyn_cast<LoadInst>(Tag);
+  const auto *GV = dyn_cast_if_present<GlobalValue>(
+      Load ? Load->getPointerOperand()->stripPointerCasts() : nullptr);
+  return GV && !getTypeName(*GV).empty();
+}
+
+/// Whether the module might test for a type that it has no constant for.
+static bool hasUnnamedTypeTest(const DeviceModule &DM) {
+  SmallVector<const Value *> Tags;
+  append_range(Tags, DM.getCalls<TypeOfInst>());
+  while (!Tags.empty()) {
+    for (const Use &U : Tags.pop_back_val()->uses()) {
+      const User *Next = U.getUser();
+      if (isa<CastInst, PointerFromObjrefInst>(Next))
+        Tags.push_back(Next);
+      else if (!isa<ICmpInst>(Next) ||
+               !isNamedTag(Next->getOperand(1 - U.getOperandNo())))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// The tag of a box of \p Type, such as "int64". Null if it cannot be known.
+static Value *getBoxTag(DeviceModule &DM, IRBuilderBase &B, StringRef Type,
+                        bool MayGuess) {
+  static constexpr std::pair<StringLiteral, StringLiteral> Floats[] = {
+      {"float16", "Float16"}, {"float32", "Float32"}, {"float64", "Float64"}};
+  std::optional<uint64_t> Number = getSmallTag(Type);
+  for (auto [Index, Names] : enumerate(Floats)) {
+    if (Names.first != Type)
+      continue;
+    if (GlobalVariable *GV = findCoreType(DM.M, Names.second))
+      return B.CreateLoad(B.getPtrTy(), GV);
+    if (MayGuess)
+      Number = getUnnamedTag(Index);
+  }
+  return Number ? B.CreateIntToPtr(B.getInt64(*Number), B.getPtrTy()) : nullptr;
+}
+
+static void expandBox(DeviceModule &DM, CallInst &Box, StringRef Type,
+                      bool MayGuess) {
+  PointerType *Tracked = getTrackedPointerType(Box.getContext());
+  if (Box.getType() != Tracked || Box.arg_size() != 1 ||
+      !Box.getArgOperand(0)->getType()->isSingleValueType())
+    return;
+  IRBuilder<> B(&Box);
+  Value *Tag = getBoxTag(DM, B, Type, MayGuess);
+  if (!Tag)
+    return;
+  Value *Payload = Box.getArgOperand(0);
+  uint64_t Size = DM.M.getDataLayout().getTypeAllocSize(Payload->getType());
+  FunctionCallee Allocate =
+      DM.M.getOrInsertFunction(getIntrinsicName(IntrinsicKind::AllocObj),
+                               Tracked, B.getPtrTy(), B.getInt64Ty(), Tracked);
+  CallInst *Object = B.CreateCall(
+      Allocate, {Constant::getNullValue(B.getPtrTy()), B.getInt64(Size),
+                 B.CreateAddrSpaceCast(Tag, Tracked)});
+  Object->addRetAttr(Attribute::NoAlias);
+  Object->addRetAttr(Attribute::NonNull);
+  B.CreateStore(Payload,
+                B.CreateAddrSpaceCast(Object, B.getPtrTy(AddrSpace::Derived)));
+  Object->takeName(&Box);
+  Box.replaceAllUsesWith(Object);
+  Box.eraseFromParent();
+}
+
+static void expandZeroing(AllocObjInst &Alloc) {
+  IRBuilder<> B(Alloc.getNextNode());
+  B.SetCurrentDebugLocation(Alloc.getDebugLoc());
+  auto GetField = [&](Value *Offset) {
+    return B.CreateInBoundsPtrAdd(
+        B.CreateAddrSpaceCast(&Alloc, B.getPtrTy(AddrSpace::Derived)), Offset);
+  };
+  auto IsInteger = [](const Use &U) { return U->getType()->isIntegerTy(); };
+  for (unsigned I = 0, E = Alloc.getNumOperandBundles(); I != E; ++I) {
+    OperandBundleUse Bundle = Alloc.getOperandBundleAt(I);
+    if (!all_of(Bundle.Inputs, IsInteger))
+      continue;
+    if (Bundle.getTagName() == bundle::PointerOffsets)
+      for (Value *Offset : Bundle.Inputs)
+        B.CreateStore(Constant::getNullValue(Alloc.getType()),
+                      GetField(Offset));
+    if (Bundle.getTagName() == bundle::ZeroInit && Bundle.Inputs.size() == 2)
+      B.CreateMemSet(GetField(Bundle.Inputs[0]), B.getInt8(0), Bundle.Inputs[1],
+                     Align(1));
+  }
+}
+
+/// Julia stores references with release ordering and loads them unordered, so
+/// that its collector sees whole objects. A user's own release store looks the
+/// same, but has an effect only where something acquires a reference.
+static void makeCollectorAccessesPlain(Module &M) {
+  SmallVector<StoreInst *> Releases;
+  bool Acquires = false;
+  for (Function &F : M) {
+    for (Instruction &I : instructions(F)) {
+      if (!I.isAtomic() || isa<FenceInst>(I))
+        continue;
+      auto *Load = dyn_cast<LoadInst>(&I);
+      auto *Store = dyn_cast<StoreInst>(&I);
+      if (!containsSpecialPointer(Store ? getLoadStoreType(Store)
+                                        : I.getType()))
+        continue;
+      if (Load && Load->getOrdering() == AtomicOrdering::Unordered)
+        Load->setAtomic(AtomicOrdering::NotAtomic);
+      else if (!Store)
+        Acquires = true;
+      else if (Store->getOrdering() == AtomicOrdering::Unordered)
+        Store->setAtomic(AtomicOrdering::NotAtomic);
+      else if (Store->getOrdering() == AtomicOrdering::Release)
+        Releases.push_back(Store);
+    }
+  }
+  if (!Acquires)
+    for (StoreInst *Store : Releases)
+      Store->setAtomic(AtomicOrdering::NotAtomic);
+}
+
+void DeviceBoxesPass::lower(DeviceModule &DM) {
+  bool MayGuess = !hasUnnamedTypeTest(DM);
+  for (AllocObjInst *Alloc : DM.getCalls<AllocObjInst>())
+    expandZeroing(*Alloc);
+  for (Function &F : DM.M)
+    if (StringRef Type = getRuntimeName(F); Type.consume_front("box_"))
+      for (CallInst *Box : getDirectCalls(&F))
+        expandBox(DM, *Box, Type, MayGuess);
+  makeCollectorAccessesPlain(DM.M);
+}

@@ -1,0 +1,265 @@
+//===- Check.cpp - Report what a GPU cannot run ---------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Runs after optimization, so that only what is still there is refused. All of
+/// a module's refusals go out as one diagnostic, because a driver may stop at
+/// the first.
+///
+//===----------------------------------------------------------------------===//
+
+#include "ExceptionNames.h"
+#include "HostAddresses.h"
+#include "Legalize.h"
+#include "Symbols.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Julia/Features.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+using Refusals = SmallVector<std::pair<Instruction *, Finding>, 0>;
+
+static Finding refuse(const Twine &Message, const Twine &Hint) {
+  return {Message.str(), "", {}, Hint.str()};
+}
+
+static Finding refuseTry() {
+  return refuse("an exception handler: `try` is not supported",
+                "test for the condition before it throws");
+}
+
+static Finding refuseOptimized(StringRef Name) {
+  return refuse(Name + " is from IR that Julia has already lowered for a CPU",
+                "get the IR with optimize=false");
+}
+
+static Finding refuseHostMemory(const Twine &Which) {
+  return refuse("the kernel uses an object in host memory" + Which,
+                "pass it as an argument");
+}
+
+static Finding describeRuntimeFunction(const GlobalValue &Symbol) {
+  StringRef Name = getRuntimeName(Symbol);
+  if (Name == "apply_generic" || Name == "invoke" || Name.starts_with("f_"))
+    return refuse("dynamic dispatch, through " + Symbol.getName(),
+                  "look for a non-constant global or an unstable type");
+  if (Name.contains("excstack") || Name.starts_with("pop_handler") ||
+      Name == "enter_handler")
+    return refuseTry();
+  if (Name.starts_with("gc_") && Name.contains("alloc"))
+    return refuseOptimized(Symbol.getName());
+  if (Name.starts_with("box_float"))
+    return refuse(
+        "the type tag for " + Symbol.getName() +
+            " is not known, and a type test could see it",
+        "keep the value out of fields and variables of abstract type");
+  return refuse("a call into the Julia runtime: " + Symbol.getName(),
+                "a GPU has no runtime; avoid arrays, strings and I/O");
+}
+
+static std::optional<Finding> describeSymbol(const DeviceModule &DM,
+                                             const GlobalValue &Symbol) {
+  switch (getSymbolKind(Symbol)) {
+  case SymbolKind::MissingMethod:
+    if (DM.Opts.PreLink)
+      return std::nullopt;
+    return refuse("the body of " + getSourceName(Symbol) + " (" +
+                      Symbol.getName() + ") is missing",
+                  "code_llvm prints one function; mark the callee @inline, or "
+                  "capture the kernel with its callees, as capture.jl does");
+  case SymbolKind::ForeignBinding:
+    return refuse("a call into the Julia runtime or a host library: " +
+                      getSourceName(Symbol),
+                  "a GPU cannot ccall; call a device function with llvmcall");
+  default:
+    if (isa<Function>(Symbol))
+      return describeRuntimeFunction(Symbol);
+    if (getRuntimeName(Symbol) == "small_typeof")
+      return refuse("the kernel reads " + Symbol.getName() +
+                        ", the host's table of types",
+                    "test only for concrete types");
+    return refuseHostMemory(": " + Symbol.getName());
+  }
+}
+
+static std::optional<Finding> checkIntrinsic(const DeviceModule &DM,
+                                             const Use &U, IntrinsicKind Kind) {
+  StringRef Name = U->getName();
+  if (!DM.D.mayHave(getRequiredFeature(Kind)))
+    return refuse("Julia " + DM.D.getReleases().str() + " has no " + Name,
+                  "it is from Julia " +
+                      getReleases(getRequiredFeature(Kind)).str() +
+                      "; check the module's version");
+  if (std::optional<std::string> Why = checkIntrinsicUse(U, Kind))
+    return refuse(*Why, "");
+  switch (Kind) {
+  case IntrinsicKind::ExceptEnter:
+    return refuseTry();
+  case IntrinsicKind::AtomicModify:
+    return refuse(Name + " could not be expanded", "");
+  case IntrinsicKind::AllocBytes:
+  case IntrinsicKind::NewFrame:
+  case IntrinsicKind::PushFrame:
+  case IntrinsicKind::PopFrame:
+  case IntrinsicKind::GetFrameSlot:
+  case IntrinsicKind::QueueRoot:
+    return refuseOptimized(Name);
+  default:
+    return std::nullopt;
+  }
+}
+
+static std::optional<Finding> checkFunction(const DeviceModule &DM,
+                                            const Use &U, const Function &F) {
+  if (IntrinsicKind Kind = classifyName(F); Kind != IntrinsicKind::None)
+    return checkIntrinsic(DM, U, Kind);
+  StringRef Name = F.getName();
+  if (F.isTargetIntrinsic() && !Name.starts_with(DM.Target.IntrinsicPrefix))
+    return refuse(Name + " is an intrinsic of another target than " +
+                      DM.Target.Name,
+                  "generate the kernel for this GPU, or change -mtriple");
+  if (F.isDeclaration() && F.getIntrinsicID() == Intrinsic::not_intrinsic &&
+      (F.isIntrinsic() || Name.starts_with("julia.")) &&
+      Name != ThrowInst::Name)
+    return refuse("unknown intrinsic " + Name, "");
+  return std::nullopt;
+}
+
+/// Whether \p I uses the task, and does not merely compute an address in it.
+static bool usesTask(const Instruction &I) {
+  if (isa<GetElementPtrInst, CastInst>(I) && !I.getType()->isIntegerTy())
+    return false;
+  return any_of(I.operands(), [](const Value *V) {
+    return V->getType()->isPointerTy() &&
+           isa<GetPGCStackInst>(getUnderlyingObject(V, /*MaxLookup=*/0));
+  });
+}
+
+static std::optional<Finding>
+check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
+  if (const auto *Refusal = dyn_cast<RefusalInst>(&I))
+    return refuse(Refusal->getReason(), Refusal->getHint());
+  for (const Use &U : I.operands())
+    if (const auto *F = dyn_cast<Function>(U))
+      if (std::optional<Finding> Found = checkFunction(DM, U, *F))
+        return Found;
+  if (const GlobalValue *Symbol = findHostSymbol(I))
+    return describeSymbol(DM, *Symbol);
+  if (const auto *Call = dyn_cast<CallBase>(&I)) {
+    const auto *Generic = dyn_cast<GenericCallInst>(Call);
+    if (Host.contains(Generic ? Generic->getTarget()
+                              : Call->getCalledOperand()))
+      return refuse("a call into the Julia runtime or a host library",
+                    "a GPU cannot ccall; call a device function with llvmcall");
+    if (Call->hasFnAttr(Attribute::ReturnsTwice) || isa<InvokeInst>(Call))
+      return refuseTry();
+  }
+  if (Host.isAccessedBy(I))
+    return refuseHostMemory("");
+  if (usesTask(I))
+    return refuse("the current task does not exist on the device",
+                  "avoid task-local state, such as the default random numbers");
+  if (std::optional<Finding> Found = checkAtomic(DM, I))
+    return Found;
+  return checkArithmetic(DM, I);
+}
+
+static Refusals findRefusals(DeviceModule &DM) {
+  removeUnusedGlobals(DM.M);
+  HostAddresses Host(DM);
+  Refusals Found;
+  for (Function &F : DM.M) {
+    // Its user is refused, in words that the programmer knows.
+    if (getSymbolKind(F) == SymbolKind::ForeignBinding)
+      continue;
+    for (Instruction &I : instructions(F))
+      if (std::optional<Finding> Refusal = check(DM, Host, I))
+        Found.emplace_back(&I, std::move(*Refusal));
+  }
+  for (StringRef Name : hook::All)
+    if (Function *F = DM.M.getFunction(Name);
+        F && !F->isDeclaration() && !getHook(DM.M, Name))
+      Found.emplace_back(&F->getEntryBlock().front(),
+                         refuse(Name + " has the wrong signature",
+                                "it must be " + getHookSignature(Name)));
+  return Found;
+}
+
+bool julia::hasRefusals(Module &M, const DeviceOptions &Opts,
+                        const TargetMachine *TM) {
+  bool Found = false;
+  withDeviceModule(M, Opts, TM, [&](DeviceModule &DM) {
+    Found = !findRefusals(DM).empty();
+  });
+  return Found;
+}
+
+/// For each function that a kernel calls, the call on a shortest way there.
+static MapVector<const Function *, const CallBase *>
+findCallers(const DeviceModule &DM) {
+  MapVector<const Function *, const CallBase *> Callers;
+  for (const Function &F : DM.M)
+    if (DM.isKernel(F))
+      Callers.insert({&F, nullptr});
+  for (size_t Next = 0; Next != Callers.size(); ++Next)
+    for (const Instruction &I : instructions(*(Callers.begin() + Next)->first))
+      if (const auto *Call = dyn_cast<CallBase>(&I))
+        if (const Function *Callee = getTargetFunction(*Call))
+          Callers.insert({Callee, Call});
+  return Callers;
+}
+
+/// Makes a trap of each function with a refusal, and of all that call one.
+static void trapRefusedFunctions(Module &M, const Refusals &Found) {
+  SmallSetVector<Function *, 8> Refused;
+  for (const auto &[I, Refusal] : Found)
+    Refused.insert(I->getFunction());
+  for (size_t Next = 0; Next != Refused.size(); ++Next)
+    for (User *U : Refused[Next]->users())
+      if (auto *I = dyn_cast<Instruction>(U))
+        Refused.insert(I->getFunction());
+  for (Function *F : Refused)
+    replaceBodyWithTrap(*F);
+  removeUnusedGlobals(M);
+}
+
+void DeviceCheckPass::lower(DeviceModule &DM) {
+  Refusals Found = findRefusals(DM);
+  if (Found.empty())
+    return;
+
+  auto Callers = findCallers(DM);
+  std::vector<Finding> Findings;
+  StringSet<> Seen;
+  for (auto &[I, Refusal] : Found) {
+    Refusal.Message =
+        ("in " + getSourceName(*I->getFunction()) + ": " + Refusal.Message)
+            .str();
+    for (const Instruction *At = I; At; At = Callers.lookup(At->getFunction()))
+      append_range(Refusal.Frames, getSourceFrames(At->getDebugLoc()));
+    if (Refusal.Frames.empty() && !isa<RefusalInst>(I))
+      Refusal.IR = printValue(*I);
+    // One line of Julia often gives several instructions.
+    std::string Key = Refusal.Message + Refusal.IR;
+    for (const SourceFrame &Frame : Refusal.Frames)
+      Key += Frame.str();
+    if (Seen.insert(Key).second)
+      Findings.push_back(std::move(Refusal));
+  }
+  DM.M.getContext().diagnose(DiagnosticInfoJulia(
+      ErrorKind::Device,
+      DM.M.getModuleIdentifier() + ": " + DM.Target.Name +
+          " cannot run this Julia code",
+      Found.front().first->getFunction()->getName(), std::move(Findings)));
+  trapRefusedFunctions(DM.M, Found);
+}

@@ -1,0 +1,148 @@
+//===- DeviceOptions.cpp - Options of the device passes -------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Julia/Device.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+static constexpr uint64_t BuiltinHeapSize = 8 << 20;
+
+static cl::opt<DeviceSelection> DefaultSelection(
+    "julia-lower", cl::desc("Which modules GPU targets lower as Julia IR"),
+    cl::init(DeviceSelection::Detect),
+    cl::values(clEnumValN(DeviceSelection::Detect, "detect",
+                          "Those that are marked, or look like Julia's"),
+               clEnumValN(DeviceSelection::Marked, "marked",
+                          "Those with the module flag julia.version"),
+               clEnumValN(DeviceSelection::Off, "off", "None")));
+
+static cl::opt<uint64_t>
+    DefaultHeapSize("julia-heap", cl::init(BuiltinHeapSize),
+                    cl::value_desc("bytes"),
+                    cl::desc("Size of the arena for Julia objects on a GPU"));
+
+static cl::list<std::string> DefaultKernels(
+    "julia-kernel", cl::value_desc("name"), cl::ValueOptional,
+    cl::desc("A Julia function to make a GPU kernel; without a name, none"));
+
+static cl::list<std::string> DefaultLibraries(
+    "julia-link", cl::value_desc("file"),
+    cl::desc("A bitcode library for Julia GPU code, such as libdevice"));
+
+// In the order of DeviceSelection.
+static constexpr StringLiteral Selections[] = {"detect", "marked", "off"};
+
+namespace {
+struct FlagInfo {
+  StringLiteral Name;
+  bool DeviceOptions::*Member;
+};
+} // namespace
+
+static constexpr FlagInfo Flags[] = {
+    {"pre-link", &DeviceOptions::PreLink},
+    {"repair-alias-info", &DeviceOptions::RepairAliasInfo},
+    {"repair-layout", &DeviceOptions::RepairLayout},
+};
+
+DeviceOptions::DeviceOptions()
+    : HeapSize(DefaultHeapSize),
+      Kernels(DefaultKernels.begin(), DefaultKernels.end()),
+      Libraries(DefaultLibraries.begin(), DefaultLibraries.end()) {}
+
+DeviceSelection julia::getDefaultDeviceSelection() { return DefaultSelection; }
+
+bool julia::needsDeviceLowering(const Module &M, const DeviceOptions &Opts) {
+  if (Opts.Selection == DeviceSelection::Off || isLowered(M))
+    return false;
+  return Opts.Common.Julia || isMarked(M) ||
+         (Opts.Selection == DeviceSelection::Detect && looksLikeJulia(M));
+}
+
+static Error apply(DeviceOptions &Opts, OptionItem Item) {
+  StringRef Value = Item.Value.value_or("");
+  auto Refuse = [&](StringRef Wanted) {
+    return createStringError(Item.Name + " must be " + Wanted + ", not '" +
+                             Value + "'");
+  };
+  if (Item.Name == "level") {
+    if (Value.getAsInteger(10, Opts.Level) || Opts.Level > 3)
+      return Refuse("0, 1, 2 or 3");
+    return Error::success();
+  }
+  if (Item.Name == "heap") {
+    if (Value.getAsInteger(10, Opts.HeapSize))
+      return Refuse("a number of bytes");
+    return Error::success();
+  }
+  if (Item.Name == "lower") {
+    const auto *It = find(Selections, Value);
+    if (It == std::end(Selections))
+      return Refuse("detect, marked or off");
+    Opts.Selection = static_cast<DeviceSelection>(It - Selections);
+    return Error::success();
+  }
+  StringRef Name = Item.Name;
+  bool Enable = !Name.consume_front("no-");
+  for (const FlagInfo &Flag : Flags) {
+    if (Flag.Name == Name && !Item.Value) {
+      Opts.*Flag.Member = Enable;
+      return Error::success();
+    }
+  }
+  return Opts.Common.apply(Item, /*Accepted=*/"");
+}
+
+Expected<DeviceOptions> DeviceOptions::parse(StringRef PassName,
+                                             StringRef Text) {
+  // Unlike all other options, these two may be repeated.
+  std::vector<std::string> Kernels;
+  std::vector<std::string> Libraries;
+  SmallVector<StringRef> Others;
+  for (StringRef Item : split(Text, ';')) {
+    if (Item.consume_front("kernel="))
+      Kernels.push_back(Item.str());
+    else if (Item.consume_front("link="))
+      Libraries.push_back(Item.str());
+    else
+      Others.push_back(Item);
+  }
+
+  DeviceOptions Opts;
+  if (!Kernels.empty())
+    Opts.Kernels = std::move(Kernels);
+  if (!Libraries.empty())
+    Opts.Libraries = std::move(Libraries);
+  if (Error E =
+          forEachOption(PassName, join(Others, ";"),
+                        [&](OptionItem Item) { return apply(Opts, Item); }))
+    return std::move(E);
+  return Opts;
+}
+
+SmallVector<std::string> DeviceOptions::getItems() const {
+  const DeviceOptions Defaults;
+  SmallVector<std::string> Items = {"level=" + std::to_string(Level)};
+  append_range(Items, Common.getItems());
+  if (Selection != Defaults.Selection)
+    Items.push_back(
+        ("lower=" + Selections[static_cast<size_t>(Selection)]).str());
+  if (HeapSize != BuiltinHeapSize)
+    Items.push_back("heap=" + std::to_string(HeapSize));
+  for (const std::string &Name : Kernels)
+    Items.push_back("kernel=" + Name);
+  for (const std::string &Path : Libraries)
+    Items.push_back("link=" + Path);
+  for (const FlagInfo &Flag : Flags)
+    if (this->*Flag.Member != Defaults.*Flag.Member)
+      Items.push_back(((this->*Flag.Member ? "" : "no-") + Flag.Name).str());
+  return Items;
+}

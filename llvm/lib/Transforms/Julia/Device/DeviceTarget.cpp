@@ -1,0 +1,127 @@
+//===- DeviceTarget.cpp - What differs between GPUs -----------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceTarget.h"
+#include "../LLVMCompat.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+/// The 90 of sm_90a, or 0 if no processor was chosen.
+static unsigned getComputeCapability(const TargetMachine &TM) {
+  StringRef CPU = TM.getTargetCPU();
+  unsigned Number = 0;
+  if (!CPU.consume_front("sm_") || CPU.consumeInteger(10, Number))
+    return 0;
+  return Number;
+}
+
+static DeviceTarget describeNVPTX() {
+  DeviceTarget T = {};
+  T.Name = "NVPTX";
+  T.IntrinsicPrefix = "llvm.nvvm.";
+  T.Passes = {"nvptx-clear-annotation-cache", "nvvm-reflect,nvvm-intr-range",
+              ""};
+  T.KernelConvention = CallingConv::PTX_Kernel;
+  T.ParameterAttribute = Attribute::ByVal;
+  T.ParameterAddrSpace = 0;
+  T.GenericAddrSpace = 0;
+  T.GlobalAddrSpace = 1;
+  T.SharedAddrSpace = 3;
+  T.ConstantAddrSpace = 4;
+  T.PrivateAddrSpace = 5;
+  T.HasAssertFail = true;
+  T.Exit = Intrinsic::nvvm_exit;
+  T.ExitIsPerThread = true;
+  T.NeedsDebugDirectives = true;
+  T.SymbolPunctuation = "_$";
+  T.MathLibrary = "libdevice";
+  T.GetMathFunction = [](StringRef Name, bool IsDouble) {
+    return ("__nv_" + Name + (IsDouble ? "" : "f")).str();
+  };
+  T.HasHalfArithmetic = [](const TargetMachine &TM) {
+    return getComputeCapability(TM) >= 53;
+  };
+  T.HasBFloatArithmetic = [](const TargetMachine &TM) {
+    return getComputeCapability(TM) >= 90;
+  };
+  // An atomicrmw is always selected, and always as a relaxed one.
+  T.SelectsOrdering = [](const Instruction &I, const TargetMachine &TM) {
+    return NVPTXHasOrderings && getComputeCapability(TM) >= 70 &&
+           !isa<AtomicRMWInst>(I);
+  };
+  T.HasSyncScope = [](StringRef Name) {
+    return Name == "block" || Name == "device";
+  };
+  T.GetBarrier = [](StringRef Scope) -> Intrinsic::ID {
+    if (Scope == "block")
+      return Intrinsic::nvvm_membar_cta;
+    return Scope == "device" ? Intrinsic::nvvm_membar_gl
+                             : Intrinsic::nvvm_membar_sys;
+  };
+  return T;
+}
+
+static DeviceTarget describeAMDGPU() {
+  static constexpr StringLiteral NativeMath[] = {
+      "cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin"};
+  DeviceTarget T = {};
+  T.Name = "AMDGPU";
+  T.IntrinsicPrefix = "llvm.amdgcn.";
+  T.Passes = {"", "", "amdgpu-attributor"};
+  T.KernelConvention = CallingConv::AMDGPU_KERNEL;
+  T.ParameterAttribute = Attribute::ByRef;
+  T.ParameterAddrSpace = 4;
+  T.GenericAddrSpace = 0;
+  T.GlobalAddrSpace = 1;
+  T.SharedAddrSpace = 3;
+  T.ConstantAddrSpace = 4;
+  T.PrivateAddrSpace = 5;
+  T.Exit = Intrinsic::amdgcn_endpgm;
+  T.SymbolPunctuation = "_$.";
+  T.MathLibrary = "OCML";
+  T.GetMathFunction = [](StringRef Name, bool IsDouble) {
+    return ("__ocml_" + Name + (IsDouble ? "_f64" : "_f32")).str();
+  };
+  T.HasHalfArithmetic = [](const TargetMachine &TM) {
+    return TM.getMCSubtargetInfo()->checkFeatures("+16-bit-insts");
+  };
+  T.HasBFloatArithmetic = [](const TargetMachine &) { return false; };
+  T.NativeMath = NativeMath;
+  T.SelectsOrdering = [](const Instruction &, const TargetMachine &) {
+    return true;
+  };
+  T.HasSyncScope = [](StringRef Name) {
+    Name.consume_back("-one-as");
+    return is_contained(
+        {"agent", "one-as", "singlethread", "wavefront", "workgroup"}, Name);
+  };
+  return T;
+}
+
+const DeviceTarget *julia::getDeviceTarget(const Triple &T) {
+  static const DeviceTarget NVPTX = describeNVPTX();
+  static const DeviceTarget AMDGPU = describeAMDGPU();
+  switch (T.getArch()) {
+  case Triple::nvptx64:
+    return &NVPTX;
+  case Triple::amdgcn:
+    return &AMDGPU;
+  default:
+    return nullptr;
+  }
+}
+
+bool julia::isDeviceTriple(const Triple &T) {
+  return T.isNVPTX() || T.isAMDGCN();
+}

@@ -1,0 +1,111 @@
+//===- ExceptionNames.cpp - Tell what a throw throws ----------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ExceptionNames.h"
+#include "Symbols.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Transforms/Julia/Diagnostic.h"
+#include "llvm/Transforms/Julia/Intrinsics.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+const Function *julia::getTargetFunction(const CallBase &Call) {
+  const auto *Generic = dyn_cast<GenericCallInst>(&Call);
+  const Value *Target =
+      Generic ? Generic->getTarget() : Call.getCalledOperand();
+  return dyn_cast<Function>(Target->stripPointerCastsAndAliases());
+}
+
+/// The exception that a runtime function makes itself.
+static StringRef getFixedException(StringRef RuntimeName) {
+  return StringSwitch<StringRef>(RuntimeName)
+      .StartsWith("bounds_error", "BoundsError")
+      .StartsWith("type_error", "TypeError")
+      .Case("error", "ErrorException")
+      .Case("errorf", "ErrorException")
+      .Case("argument_error", "ArgumentError")
+      .Case("atomic_error", "ConcurrencyViolationError")
+      .Case("undefined_var_error", "UndefVarError")
+      .Case("has_no_field_error", "FieldError")
+      .Case("f_throw_methoderror", "MethodError")
+      .Default("");
+}
+
+bool julia::isRuntimeThrow(const Function &F) {
+  StringRef Name = getRuntimeName(F);
+  return !Name.empty() &&
+         (F.doesNotReturn() || Name == "throw" || Name == "rethrow" ||
+          Name.starts_with("f_throw") || !getFixedException(Name).empty());
+}
+
+/// Unreachable code may cast in a circle, but it has been removed.
+static const Value *stripCasts(const Value *V) {
+  while (const auto *Op = dyn_cast<Operator>(V)) {
+    if (!Instruction::isCast(Op->getOpcode()))
+      break;
+    V = Op->getOperand(0);
+  }
+  return V;
+}
+
+static const GlobalValue *getLoadedGlobal(const Value *V) {
+  const auto *Load = dyn_cast<LoadInst>(stripCasts(V));
+  return Load ? dyn_cast<GlobalValue>(stripCasts(Load->getPointerOperand()))
+              : nullptr;
+}
+
+/// The type of \p Object, if it is a singleton, a new object, or the result of
+/// a function that returns a new object or is named like a constructor.
+static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
+  Object = stripCasts(Object);
+  if (const GlobalValue *GV = getLoadedGlobal(Object))
+    return getSingletonException(*GV);
+  if (const auto *Alloc = dyn_cast<AllocObjInst>(Object)) {
+    const GlobalValue *GV = getLoadedGlobal(Alloc->getTypeTag());
+    StringRef Qualified = GV ? getTypeName(*GV) : "";
+    return Qualified.substr(Qualified.rfind('.') + 1);
+  }
+  const auto *Call = dyn_cast<CallBase>(Object);
+  const Function *Maker = Call ? getTargetFunction(*Call) : nullptr;
+  if (!Maker || !FollowCalls)
+    return "";
+  if (StringRef Name = getSourceName(*Maker); !Name.empty() && isUpper(Name[0]))
+    return Name;
+  StringRef Type;
+  for (const BasicBlock &BB : *Maker) {
+    const auto *Return = dyn_cast<ReturnInst>(BB.getTerminator());
+    if (!Return)
+      continue;
+    StringRef Returned =
+        getObjectType(Return->getReturnValue(), /*FollowCalls=*/false);
+    if (Returned.empty() || (!Type.empty() && Type != Returned))
+      return "";
+    Type = Returned;
+  }
+  return Type;
+}
+
+std::string julia::nameException(const CallBase &Call) {
+  const Function *Callee = getTargetFunction(Call);
+  StringRef RuntimeName = Callee ? getRuntimeName(*Callee) : "";
+  StringRef Type = getFixedException(RuntimeName);
+  if (RuntimeName == "throw" && !Call.arg_empty())
+    Type = getObjectType(Call.getArgOperand(0));
+  if (!Type.empty())
+    return Type.str();
+
+  if (Callee && RuntimeName.empty())
+    return ("exception in " + getSourceName(*Callee)).str();
+  std::vector<SourceFrame> Frames = getSourceFrames(Call.getDebugLoc());
+  return "exception in " + (Frames.empty()
+                                ? getSourceName(*Call.getFunction()).str()
+                                : Frames.front().Function);
+}

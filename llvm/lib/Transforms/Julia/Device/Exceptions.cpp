@@ -1,0 +1,190 @@
+//===- Exceptions.cpp - Stop a kernel that throws -------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// A thread that throws says what was thrown and where, and stops the kernel.
+/// On NVPTX that is a failed assertion, which the driver prints, and on AMDGPU
+/// a trap. Both end the GPU's context. A module that defines GPUCompiler's
+/// hooks gets them called instead, and only the thread ends.
+///
+//===----------------------------------------------------------------------===//
+
+#include "../LLVMCompat.h"
+#include "DeviceModule.h"
+#include "Symbols.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+namespace {
+class ThrowLowering {
+public:
+  explicit ThrowLowering(DeviceModule &DM)
+      : DM(DM), Report(getHook(DM.M, hook::Report)),
+        Signal(getHook(DM.M, hook::Signal)) {}
+
+  void run();
+
+private:
+  Constant *getString(StringRef Text);
+  void callAssertFail(IRBuilderBase &B, StringRef Message, SourceFrame Outer);
+  void lower(ThrowInst &Throw, bool UseHooks);
+
+  DeviceModule &DM;
+  Function *Report;
+  Function *Signal;
+  StringMap<Constant *> Strings;
+};
+} // namespace
+
+static SmallVector<CallInst *> getThrows(Module &M) {
+  return getDirectCalls(M.getFunction(ThrowInst::Name));
+}
+
+static void warnIfAlwaysThrowing(Function &Kernel) {
+  const ThrowInst *First = nullptr;
+  for (Instruction &I : instructions(Kernel)) {
+    if (isa<ReturnInst>(I))
+      return;
+    if (!First)
+      First = dyn_cast<ThrowInst>(&I);
+  }
+  if (First)
+    Kernel.getContext().diagnose(DiagnosticInfoJulia(
+        ErrorKind::Device,
+        "the kernel " + Kernel.getName() + " throws on every path",
+        Kernel.getName(),
+        {{First->getException().str(), "",
+          getSourceFrames(First->getDebugLoc())}},
+        DS_Warning));
+}
+
+/// \p Roots and the functions that they call, callers first.
+static SmallSetVector<Function *, 8> withCallees(ArrayRef<Function *> Roots) {
+  SmallSetVector<Function *, 8> Found(Roots.begin(), Roots.end());
+  for (size_t Next = 0; Next != Found.size(); ++Next)
+    for (Instruction &I : instructions(*Found[Next]))
+      if (auto *Call = dyn_cast<CallInst>(&I);
+          Call && Call->getCalledFunction())
+        Found.insert(Call->getCalledFunction());
+  return Found;
+}
+
+/// Moves the throws into the kernels, where a return ends just one thread.
+/// Those in recursive functions stay where they are.
+static void inlineThrowers(DeviceModule &DM,
+                           const SmallSetVector<Function *, 8> &Except) {
+  SmallSetVector<Function *, 8> Throwers;
+  for (CallInst *Throw : getThrows(DM.M))
+    Throwers.insert(Throw->getFunction());
+  for (size_t Next = 0; Next != Throwers.size(); ++Next)
+    for (CallInst *Call : getDirectCalls(Throwers[Next]))
+      Throwers.insert(Call->getFunction());
+  // Each function is inlined once, everywhere. In a cycle, the last one left
+  // has come to call itself.
+  for (Function *F : Throwers) {
+    if (Except.contains(F) || !isInlineViable(*F).isSuccess())
+      continue;
+    for (CallInst *Call : getDirectCalls(F)) {
+      InlineFunctionInfo Info;
+      if (Call->getCalledFunction())
+        InlineFunction(*Call, Info);
+    }
+  }
+}
+
+Constant *ThrowLowering::getString(StringRef Text) {
+  Constant *&String = Strings[Text];
+  if (!String) {
+    GlobalVariable *GV =
+        DM.createGlobal(ConstantDataArray::getString(DM.M.getContext(), Text),
+                        /*IsConstant=*/true, Align(1), "julia_message");
+    GV->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+    String = ConstantExpr::getAddrSpaceCast(
+        GV, PointerType::get(DM.M.getContext(), DM.Target.GenericAddrSpace));
+  }
+  return String;
+}
+
+void ThrowLowering::callAssertFail(IRBuilderBase &B, StringRef Message,
+                                   SourceFrame Outer) {
+  Type *String = B.getPtrTy(DM.Target.GenericAddrSpace);
+  FunctionCallee AssertFail =
+      DM.M.getOrInsertFunction("__assertfail", B.getVoidTy(), String, String,
+                               B.getInt32Ty(), String, B.getInt64Ty());
+  CallInst *Call = B.CreateCall(
+      AssertFail, {getString(Message), getString(Outer.File),
+                   B.getInt32(Outer.Line), getString(Outer.Function),
+                   /*CharSize=*/B.getInt64(1)});
+  Call->addFnAttr(Attribute::Cold);
+  Call->setDoesNotThrow();
+}
+
+void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
+  Function &F = *Throw.getFunction();
+  std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
+  std::string Message = Throw.getException().str();
+  for (auto [Depth, Frame] : enumerate(Frames))
+    Message += "\n [" + std::to_string(Depth + 1) + "] " + Frame.str();
+
+  IRBuilder<> B(&Throw);
+  BasicBlock *BB = Throw.getParent();
+  Intrinsic::ID Stop = Intrinsic::trap;
+  if (UseHooks) {
+    callHook(B, *Report, getString(Message));
+    callHook(B, *Signal, {});
+    Stop = DM.Target.Exit;
+  } else if (DM.Target.HasAssertFail) {
+    callAssertFail(B, Message,
+                   Frames.empty() ? SourceFrame{getSourceName(F).str(),
+                                                DM.M.getSourceFileName(), 0}
+                                  : Frames.back());
+  }
+  bool Returns = UseHooks && !DM.Target.ExitIsPerThread && DM.isKernel(F);
+  if (!Returns)
+    B.CreateCall(declareIntrinsic(DM.M, Stop));
+  changeToUnreachable(&Throw);
+  if (Returns)
+    ReplaceInstWithInst(BB->getTerminator(),
+                        ReturnInst::Create(B.getContext()));
+}
+
+void ThrowLowering::run() {
+  bool HasHooks = Report && Signal;
+  // A throw inside a hook must not call the hooks again.
+  SmallSetVector<Function *, 8> InHooks;
+  if (HasHooks) {
+    InHooks = withCallees({Report, Signal});
+    if (!DM.Target.ExitIsPerThread)
+      inlineThrowers(DM, InHooks);
+  }
+  for (Function &F : DM.M) {
+    for (BasicBlock &BB : F) {
+      // Lowering a throw deletes the rest of its block.
+      auto It = find_if(BB, [](Instruction &I) { return isa<ThrowInst>(I); });
+      if (It != BB.end())
+        lower(cast<ThrowInst>(*It), HasHooks && !InHooks.contains(&F));
+    }
+  }
+  forgetInferredEffects(DM.M);
+}
+
+void DeviceExceptionsPass::lower(DeviceModule &DM) {
+  if (getThrows(DM.M).empty())
+    return;
+  for (Function &F : DM.M)
+    if (DM.isKernel(F))
+      warnIfAlwaysThrowing(F);
+  ThrowLowering(DM).run();
+}

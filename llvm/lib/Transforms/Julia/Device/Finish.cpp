@@ -1,0 +1,119 @@
+//===- Finish.cpp - Hand a module to the back end -------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceModule.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/RemoveAddrspaces.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+void DeviceAddrspacesPass::lower(DeviceModule &DM) {
+  remapAddressSpaces(DM.M, [&](unsigned AS) {
+    return isSpecialAddrSpace(AS) ? DM.Target.GenericAddrSpace : AS;
+  });
+  DM.M.setDataLayout(DM.TM.createDataLayout());
+}
+
+/// Punctuation becomes '_', and other characters their code point: "∇step!"
+/// gives "u2207_step_".
+static std::string makeLegal(StringRef Name, StringRef Punctuation) {
+  std::string Legal;
+  for (const UTF8 *Next = Name.bytes_begin(); Next != Name.bytes_end();) {
+    UTF32 Code = 0;
+    if (isASCII(*Next) ||
+        convertUTF8Sequence(&Next, Name.bytes_end(), &Code, strictConversion) !=
+            conversionOK) {
+      char C = *Next++;
+      Legal += isAlnum(C) || Punctuation.contains(C) ? C : '_';
+    } else {
+      Legal += "u" + utohexstr(Code) + "_";
+    }
+  }
+  // PTX has no symbol that is one mark, and one predefined symbol.
+  if (Legal.empty() || isDigit(Legal.front()) ||
+      (Legal.size() == 1 && !isAlpha(Legal.front())) || Legal == "WARP_SZ")
+    Legal.insert(0, "julia_");
+  return Legal;
+}
+
+static void legalizeNames(DeviceModule &DM) {
+  for (GlobalValue &GV : DM.M.global_values()) {
+    if (GV.getName().starts_with("llvm."))
+      continue;
+    std::string Legal = makeLegal(GV.getName(), DM.Target.SymbolPunctuation);
+    if (Legal == GV.getName())
+      continue;
+    std::string Unique = Legal;
+    for (unsigned Number = 2; DM.M.getNamedValue(Unique); ++Number)
+      Unique = Legal + "_" + std::to_string(Number);
+    GV.setName(Unique);
+  }
+}
+
+/// With line tables the PTX says `.target sm_90, debug`, and ptxas does not
+/// optimize it. Directives keep the source lines without that. Full debug info
+/// is kept for a user who does not optimize either.
+static void useDebugDirectives(DeviceModule &DM) {
+  NamedMDNode *Units = DM.M.getNamedMetadata("llvm.dbg.cu");
+  ValueToValueMapTy Map;
+  for (unsigned I = 0, E = Units ? Units->getNumOperands() : 0; I != E; ++I) {
+    auto *Unit = cast<DICompileUnit>(Units->getOperand(I));
+    if (Unit->getEmissionKind() != DICompileUnit::LineTablesOnly &&
+        (Unit->getEmissionKind() != DICompileUnit::FullDebug ||
+         DM.Opts.Level == 0))
+      continue;
+    auto *New = DICompileUnit::getDistinct(
+        Unit->getContext(), Unit->getSourceLanguage(), Unit->getFile(),
+        Unit->getProducer(), Unit->isOptimized(), Unit->getFlags(),
+        Unit->getRuntimeVersion(), Unit->getSplitDebugFilename(),
+        DICompileUnit::DebugDirectivesOnly, /*EnumTypes=*/nullptr,
+        /*RetainedTypes=*/nullptr, /*GlobalVariables=*/nullptr,
+        /*ImportedEntities=*/nullptr, /*Macros=*/nullptr, Unit->getDWOId(),
+        Unit->getSplitDebugInlining(), Unit->getDebugInfoForProfiling(),
+        Unit->getNameTableKind(), Unit->getRangesBaseAddress(),
+        Unit->getSysRoot(), Unit->getSDK());
+    Map.MD()[Unit].reset(New);
+    Units->setOperand(I, New);
+  }
+  if (!Map.hasMD())
+    return;
+  ValueMapper Mapper(Map,
+                     RF_ReuseAndMutateDistinctMDs | RF_IgnoreMissingLocals);
+  for (Function &F : DM.M)
+    Mapper.remapFunction(F);
+  for (GlobalVariable &GV : DM.M.globals())
+    Mapper.remapGlobalObjectMetadata(GV);
+}
+
+static void replaceMarker(Module &M) {
+  if (NamedMDNode *Flags = M.getModuleFlagsMetadata()) {
+    SmallVector<MDNode *> Kept(Flags->operands());
+    erase_if(Kept, [](MDNode *Flag) {
+      return Flag->getOperand(1).equalsStr(VersionFlag) ||
+             Flag->getOperand(1).equalsStr(LoweredFlag);
+    });
+    Flags->clearOperands();
+    for (MDNode *Flag : Kept)
+      Flags->addOperand(Flag);
+  }
+  M.addModuleFlag(Module::Max, LoweredFlag, 1);
+}
+
+void DeviceFinishPass::lower(DeviceModule &DM) {
+  removeUnusedGlobals(DM.M);
+  legalizeNames(DM);
+  if (DM.Target.NeedsDebugDirectives)
+    useDebugDirectives(DM);
+  replaceMarker(DM.M);
+}

@@ -1,0 +1,229 @@
+//===- HostAddresses.cpp - Find uses of host memory -----------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// A host address flows from its sources through casts, offsets, merges, calls
+/// and returns. A merge with a device address needs care:
+///
+///   %node = phi ptr addrspace(10) [ NOTHING, %a ], [ %new, %b ]
+///
+/// may well be read, after a test has ruled out `nothing`. So a merge passes
+/// the property on only if all of its inputs have it, or if it is an object
+/// that nothing can have told apart from the others.
+///
+/// Cycles of merges call for an optimistic solution: mark all that the sources
+/// reach, unmark the merges that fail, and keep what the sources still reach.
+/// Each step handles an edge at most once.
+///
+//===----------------------------------------------------------------------===//
+
+#include "HostAddresses.h"
+#include "Symbols.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+/// A literal in a device address space is the user's own pointer.
+static bool mayPointToHost(Type *Ty) {
+  return isPointerIn(Ty, AddrSpace::Generic) || isSpecialPointer(Ty);
+}
+
+static bool isHostLiteral(const Value *V) {
+  const auto *Expr = dyn_cast<ConstantExpr>(V);
+  while (Expr && (Expr->getOpcode() == Instruction::AddrSpaceCast ||
+                  Expr->getOpcode() == Instruction::GetElementPtr))
+    Expr = dyn_cast<ConstantExpr>(Expr->getOperand(0));
+  return Expr && Expr->getOpcode() == Instruction::IntToPtr &&
+         mayPointToHost(Expr->getType()) &&
+         isa<ConstantInt>(Expr->getOperand(0));
+}
+
+static bool isSource(const DeviceModule &DM, const Instruction &I) {
+  using namespace PatternMatch;
+  if (isa<TypeOfInst>(I))
+    return true;
+  if (isa<IntToPtrInst>(I)) {
+    // Up to Julia 1.11 a Ptr is an integer, and its offsets are additions.
+    const APInt *Literal = nullptr;
+    return mayPointToHost(I.getType()) &&
+           PatternMatch::match(
+               I.getOperand(0),
+               m_CombineOr(m_APInt(Literal),
+                           m_c_Add(m_Value(), m_APInt(Literal)))) &&
+           Literal->getActiveBits() > 40 && Literal->getActiveBits() <= 56;
+  }
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  if (!Load || !mayPointToHost(I.getType()))
+    return false;
+  const Value *Holder = getUnderlyingObject(Load->getPointerOperand());
+  if (const auto *GV = dyn_cast<GlobalVariable>(Holder))
+    return getSymbolKind(*GV) == SymbolKind::HostConstant;
+  // A reference inside a struct that the host passed.
+  const auto *Arg = dyn_cast<Argument>(Holder);
+  return Arg && isTrackedPointer(I.getType()) &&
+         DM.isKernel(*Arg->getParent()) && Arg->getPointeeInMemoryValueType();
+}
+
+static bool isCompared(const Value *V) {
+  SmallVector<const Value *> Worklist = {V};
+  SmallPtrSet<const Value *, 8> Seen;
+  while (!Worklist.empty()) {
+    for (const User *U : Worklist.pop_back_val()->users()) {
+      if (isa<ICmpInst>(U) && !isa<ConstantPointerNull>(U->getOperand(1)))
+        return true;
+      if (isa<CastInst, FreezeInst, PointerFromObjrefInst>(U) &&
+          Seen.insert(U).second)
+        Worklist.push_back(U);
+    }
+  }
+  return false;
+}
+
+/// Whether one input on the host is enough to put \p V there.
+static bool takesAnyInput(const Value *V) {
+  if (isa<BinaryOperator>(V))
+    return true;
+  // Julia knows the size only of an object with a concrete type.
+  if (const auto *Arg = dyn_cast<Argument>(V))
+    return Arg->getDereferenceableBytes();
+  return isa<PHINode, SelectInst>(V) && isTrackedPointer(V->getType()) &&
+         !isCompared(V);
+}
+
+namespace {
+/// Which values take their address from which. A block, the entry of a
+/// function, stands for what that function returns.
+struct FlowGraph {
+  void add(const Value *From, const Value *To) {
+    if (isa<UndefValue, ConstantPointerNull>(From))
+      return;
+    Inputs[To].push_back(From);
+    Outputs[From].push_back(To);
+    if (isHostLiteral(From))
+      Sources.push_back(From);
+  }
+  void add(const Instruction &I);
+
+  /// Visits what \p Worklist flows to, as far as \p Enter returns true.
+  void walk(SmallVector<const Value *> Worklist,
+            function_ref<bool(const Value *)> Enter) const {
+    while (!Worklist.empty())
+      if (auto It = Outputs.find(Worklist.pop_back_val()); It != Outputs.end())
+        copy_if(It->second, std::back_inserter(Worklist), Enter);
+  }
+
+  SmallVector<const Value *> Sources;
+  DenseMap<const Value *, SmallVector<const Value *, 2>> Inputs, Outputs;
+};
+} // namespace
+
+void FlowGraph::add(const Instruction &I) {
+  if (const auto *Return = dyn_cast<ReturnInst>(&I)) {
+    if (const Value *V = Return->getReturnValue())
+      add(V, &I.getFunction()->getEntryBlock());
+  } else if (const auto *Raw = dyn_cast<PointerFromObjrefInst>(&I)) {
+    add(Raw->getObject(), &I);
+  } else if (const auto *Loaded = dyn_cast<GCLoadedInst>(&I)) {
+    add(Loaded->getData(), &I);
+  } else if (const auto *Call = dyn_cast<CallInst>(&I)) {
+    const Function *Callee = Call->getCalledFunction();
+    if (!Callee || Callee->isDeclaration())
+      return;
+    add(&Callee->getEntryBlock(), &I);
+    for (auto [Param, Arg] : zip(Callee->args(), Call->args()))
+      add(Arg, &Param);
+  } else if (isa<GetElementPtrInst, FreezeInst, AddrSpaceCastInst, BitCastInst,
+                 PtrToIntInst, IntToPtrInst>(I)) {
+    add(I.getOperand(0), &I);
+  } else if (isa<PHINode, SelectInst>(I) || I.getOpcode() == Instruction::Add) {
+    for (const Value *V : drop_begin(I.operands(), isa<SelectInst>(I)))
+      add(V, &I);
+  }
+}
+
+HostAddresses::HostAddresses(const DeviceModule &DM) {
+  FlowGraph Graph;
+  for (const Function &F : DM.M) {
+    for (const Instruction &I : instructions(F)) {
+      if (isSource(DM, I))
+        Graph.Sources.push_back(&I);
+      else
+        Graph.add(I);
+    }
+  }
+
+  DenseSet<const Value *> Marked(Graph.Sources.begin(), Graph.Sources.end());
+  Graph.walk(Graph.Sources,
+             [&](const Value *V) { return Marked.insert(V).second; });
+
+  auto IsOutside = [&](const Value *V) { return !Marked.contains(V); };
+  SmallVector<const Value *> Failed;
+  for (const Value *V : Marked)
+    if (any_of(Graph.Inputs.lookup(V), IsOutside) && !takesAnyInput(V))
+      Failed.push_back(V);
+  for (const Value *V : Failed)
+    Marked.erase(V);
+  Graph.walk(Failed, [&](const Value *V) {
+    return Marked.contains(V) && !takesAnyInput(V) && Marked.erase(V);
+  });
+
+  Values.insert(Graph.Sources.begin(), Graph.Sources.end());
+  Graph.walk(Graph.Sources, [&](const Value *V) {
+    return Marked.contains(V) && Values.insert(V).second;
+  });
+}
+
+bool HostAddresses::contains(const Value *V) const {
+  return Values.contains(V) || isHostLiteral(V);
+}
+
+bool HostAddresses::isAccessedBy(const Instruction &I) const {
+  if (const Value *Address = getLoadStorePointerOperand(&I))
+    return contains(Address);
+  if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I))
+    return contains(RMW->getPointerOperand());
+  if (const auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
+    return contains(Exchange->getPointerOperand());
+  if (const auto *TypeOf = dyn_cast<TypeOfInst>(&I))
+    return contains(TypeOf->getObject());
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getIntrinsicID() != Intrinsic::not_intrinsic &&
+         Call->mayReadOrWriteMemory() && !Call->isAssumeLikeIntrinsic() &&
+         any_of(Call->args(), [&](const Value *V) {
+           return V->getType()->isPointerTy() && contains(V);
+         });
+}
+
+const GlobalValue *julia::findHostSymbol(const Instruction &I) {
+  SmallVector<const Constant *> Worklist;
+  SmallPtrSet<const Constant *, 8> Seen;
+  auto AddOperands = [&](const User &U) {
+    for (const Value *V : U.operands())
+      if (const auto *C = dyn_cast<Constant>(V);
+          C && !isa<ConstantData>(C) && Seen.insert(C).second)
+        Worklist.push_back(C);
+  };
+  AddOperands(I);
+  while (!Worklist.empty()) {
+    const Constant *C = Worklist.pop_back_val();
+    if (const auto *GV = dyn_cast<GlobalValue>(C);
+        GV &&
+        is_contained({SymbolKind::MissingMethod, SymbolKind::ForeignBinding,
+                      SymbolKind::Runtime, SymbolKind::HostConstant},
+                     getSymbolKind(*GV)))
+      return GV;
+    if (!isa<Function>(C))
+      AddOperands(*C);
+  }
+  return nullptr;
+}

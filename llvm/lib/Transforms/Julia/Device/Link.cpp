@@ -1,0 +1,110 @@
+//===- Link.cpp - Link device libraries -----------------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Links what a module needs from bitcode libraries such as libdevice, and
+/// gives it internal linkage. The libraries may need each other, in any order.
+///
+//===----------------------------------------------------------------------===//
+
+#include "../LLVMCompat.h"
+#include "Legalize.h"
+#include "Symbols.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+/// Reads no function's body yet.
+static Expected<std::unique_ptr<Module>> openLibrary(DeviceModule &DM,
+                                                     StringRef Path) {
+  SMDiagnostic Fault;
+  std::unique_ptr<Module> Library =
+      getLazyIRFileModule(Path, Fault, DM.M.getContext());
+  if (!Library)
+    return createStringError(Fault.getMessage());
+  Triple Own = getTriple(DM.M);
+  Triple Other = getTriple(*Library);
+  // Old versions of libdevice say nvptx for any pointer size.
+  if (Other.getArch() != Triple::UnknownArch &&
+      Other.get64BitArchVariant().getArch() != Own.getArch())
+    return createStringError("it is for " + Other.str() + ", not for " +
+                             Own.str());
+  Library->setTargetTriple(asTripleArgument(Own));
+  Library->setDataLayout(DM.M.getDataLayout());
+  return Library;
+}
+
+static bool defines(const Module &Library, StringRef Name) {
+  const GlobalValue *GV = Library.getNamedValue(Name);
+  return GV && !GV->isDeclaration() && !GV->hasLocalLinkage();
+}
+
+/// Makes the module refer to what it will need from \p Library later.
+static void requestFunctions(DeviceModule &DM, const Module &Library) {
+  for (StringRef Name : hook::All)
+    if (const Function *Hook = Library.getFunction(Name);
+        Hook && defines(Library, Name))
+      DM.M.getOrInsertFunction(Name, Hook->getFunctionType());
+  for (Function &F : DM.M)
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (std::optional<std::string> Name = getLibraryFunction(DM, I);
+          Name && defines(Library, *Name) && F.getName() != *Name)
+        callLibraryFunction(DM, I);
+}
+
+/// Returns whether anything was taken from the library.
+static Expected<bool> linkLibrary(DeviceModule &DM, StringRef Path,
+                                  StringSet<> &Linked) {
+  Expected<std::unique_ptr<Module>> Library = openLibrary(DM, Path);
+  if (!Library)
+    return Library.takeError();
+  requestFunctions(DM, **Library);
+  if (none_of(DM.M.global_values(), [&](const GlobalValue &GV) {
+        return GV.isDeclaration() && defines(**Library, GV.getName());
+      }))
+    return false;
+
+  size_t Before = Linked.size();
+  auto Record = [&](Module &, const StringSet<> &Names) {
+    for (const auto &Name : Names)
+      Linked.insert(Name.getKey());
+  };
+  if (Linker::linkModules(DM.M, std::move(*Library), Linker::LinkOnlyNeeded,
+                          Record))
+    return createStringError("the linker refuses it");
+  return Linked.size() != Before;
+}
+
+void DeviceLinkPass::lower(DeviceModule &DM) {
+  StringSet<> Linked;
+  for (bool Progress = true; std::exchange(Progress, false);) {
+    for (const std::string &Path : DM.Opts.Libraries) {
+      Expected<bool> Took = linkLibrary(DM, Path, Linked);
+      if (!Took)
+        return abandon(DM.M, ErrorKind::Option,
+                       "cannot link '" + Path +
+                           "': " + toString(Took.takeError()));
+      Progress |= *Took;
+    }
+  }
+  for (GlobalObject &GO : DM.M.global_objects()) {
+    if (!Linked.contains(GO.getName()) || GO.isDeclaration() ||
+        GO.hasAppendingLinkage() || is_contained(hook::All, GO.getName()))
+      continue;
+    GO.setLinkage(GlobalValue::InternalLinkage);
+    GO.setComdat(nullptr);
+  }
+  for (StringRef Name : hook::All)
+    if (Linked.contains(Name))
+      DM.M.getNamedValue(Name)->setLinkage(GlobalValue::WeakODRLinkage);
+}

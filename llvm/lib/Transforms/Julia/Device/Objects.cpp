@@ -1,0 +1,205 @@
+//===- Objects.cpp - Lower objects on a GPU -------------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// An object that survives optimization keeps Julia's layout: aligned to 16,
+/// with its type tag in the word before it. Its memory comes from gpu_malloc if
+/// the module defines that, and else from an arena. Nothing is ever freed, so
+/// whatever serves the collector is dropped.
+///
+//===----------------------------------------------------------------------===//
+
+#include "DeviceModule.h"
+#include "Symbols.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/Annotations.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+static constexpr uint64_t TagSize = 8;
+static constexpr StringLiteral CounterName = "julia_heap_used";
+
+/// No GPU has this much memory, and sums of it do not overflow.
+static constexpr uint64_t HugeSize = uint64_t(1) << 48;
+
+namespace {
+class Heap {
+public:
+  explicit Heap(DeviceModule &DM)
+      : DM(DM), Malloc(getHook(DM.M, hook::Malloc)) {}
+
+  /// Emits an allocation with \p Size bytes of payload, which throws if it
+  /// fails.
+  Value *allocate(IRBuilderBase &B, Value *Size, Value *Tag);
+
+private:
+  Value *takeFromArena(IRBuilderBase &B, Value *Size);
+  Value *takeFromMalloc(IRBuilderBase &B, Value *Size);
+  void createArena();
+
+  DeviceModule &DM;
+  Function *Malloc;
+  GlobalVariable *Arena = nullptr;
+  GlobalVariable *Counter = nullptr;
+};
+} // namespace
+
+static void throwIf(IRBuilderBase &B, Value *Failed) {
+  Instruction *Rest = &*B.GetInsertPoint();
+  DebugLoc Location = B.getCurrentDebugLocation();
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      Failed, Rest->getIterator(), /*Unreachable=*/true,
+      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+  B.SetCurrentDebugLocation(Location);
+  ThrowInst::create(B, "OutOfMemoryError");
+  B.SetInsertPoint(Rest);
+  B.SetCurrentDebugLocation(Location);
+}
+
+static Value *limit(IRBuilderBase &B, Value *Size) {
+  Size = B.CreateZExtOrTrunc(Size, B.getInt64Ty());
+  Value *Huge = B.getInt64(HugeSize);
+  return B.CreateSelect(B.CreateICmpULT(Size, Huge), Size, Huge);
+}
+
+void Heap::createArena() {
+  LLVMContext &Ctx = DM.M.getContext();
+  Arena = DM.createGlobal(
+      Constant::getNullValue(ArrayType::get(
+          Type::getInt8Ty(Ctx), std::max(DM.Opts.HeapSize, ObjectAlignment))),
+      /*IsConstant=*/false, Align(ObjectAlignment), "julia_heap");
+  Counter = DM.createGlobal(ConstantInt::get(Type::getInt64Ty(Ctx), 0),
+                            /*IsConstant=*/false, Align(8), CounterName);
+  // The user's code may declare the counter, to read it.
+  if (GlobalVariable *Declared = DM.M.getNamedGlobal(CounterName);
+      Declared && Declared->isDeclaration()) {
+    Counter->takeName(Declared);
+    Declared->replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+        Counter, Declared->getType()));
+    Declared->eraseFromParent();
+  }
+  Counter->setLinkage(GlobalValue::ExternalLinkage);
+  Counter->setExternallyInitialized(true);
+}
+
+/// The counter moves by whole multiples of 16. An object starts 16 bytes after
+/// the counter's old value, and so may end 8 bytes after its new one, where the
+/// next object has nothing.
+Value *Heap::takeFromArena(IRBuilderBase &B, Value *Size) {
+  if (!Arena)
+    createArena();
+  Value *Step =
+      B.CreateAnd(B.CreateAdd(Size, B.getInt64(TagSize + ObjectAlignment - 1)),
+                  -ObjectAlignment);
+  Value *Used = B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, Step, Align(8),
+                                  AtomicOrdering::Monotonic);
+  Value *Start = B.CreateAdd(Used, B.getInt64(ObjectAlignment));
+  throwIf(B, B.CreateICmpUGT(B.CreateAdd(Start, Size),
+                             B.getInt64(DM.Opts.HeapSize)));
+  return B.CreateInBoundsPtrAdd(Arena, Start);
+}
+
+/// Assumes no more than that gpu_malloc aligns to 8.
+Value *Heap::takeFromMalloc(IRBuilderBase &B, Value *Size) {
+  Value *Block =
+      callHook(B, *Malloc, B.CreateAdd(Size, B.getInt64(ObjectAlignment)));
+  if (Block->getType()->isIntegerTy())
+    Block = B.CreateIntToPtr(Block, B.getPtrTy(DM.Target.GenericAddrSpace));
+  throwIf(B, B.CreateIsNull(Block));
+  Value *Misalignment =
+      B.CreateAnd(B.CreatePtrToInt(Block, B.getInt64Ty()), ObjectAlignment - 1);
+  return B.CreateInBoundsPtrAdd(
+      Block, B.CreateSub(B.getInt64(ObjectAlignment), Misalignment));
+}
+
+static Value *getTagAddress(IRBuilderBase &B, Value *Object) {
+  return B.CreateInBoundsPtrAdd(Object, B.getInt64(-TagSize));
+}
+
+Value *Heap::allocate(IRBuilderBase &B, Value *Size, Value *Tag) {
+  Value *Object = Malloc ? takeFromMalloc(B, Size) : takeFromArena(B, Size);
+  B.CreateAlignedStore(Tag, getTagAddress(B, Object), Align(TagSize));
+  return Object;
+}
+
+/// A Memory holds its length and the address of its data, which follows.
+static Value *allocateMemory(IRBuilderBase &B, Heap &Objects,
+                             AllocMemoryInst &Alloc) {
+  constexpr uint64_t HeaderSize = 16;
+  Value *Bytes = limit(B, Alloc.getSize());
+  Value *Memory = Objects.allocate(
+      B, B.CreateAdd(Bytes, B.getInt64(HeaderSize)), Alloc.getTypeTag());
+  Value *Data = B.CreateInBoundsPtrAdd(Memory, B.getInt64(HeaderSize));
+  B.CreateStore(B.CreateZExtOrTrunc(Alloc.getLength(), B.getInt64Ty()), Memory);
+  B.CreateStore(B.CreateAddrSpaceCast(Data, B.getPtrTy()),
+                B.CreateInBoundsPtrAdd(Memory, B.getInt64(8)));
+  Value *Zeroed =
+      B.CreateSelect(B.CreateIsNull(Alloc.getZeroFlag()), B.getInt64(0), Bytes);
+  B.CreateMemSet(Data, B.getInt8(0), Zeroed, Align(ObjectAlignment));
+  return Memory;
+}
+
+static void replaceCall(Instruction *Old, Value *New) {
+  if (isa<Instruction>(New) && !New->hasName())
+    New->takeName(Old);
+  Old->replaceAllUsesWith(New);
+  Old->eraseFromParent();
+}
+
+/// There is no collector to let run during a call, and jl-device-boxes has
+/// spelled out the zeroing.
+static void dropBundles(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    for (StringRef Tag :
+         {bundle::Transition, bundle::PointerOffsets, bundle::ZeroInit}) {
+      std::optional<OperandBundleUse> Bundle =
+          Call ? Call->getOperandBundle(Tag) : std::nullopt;
+      if (!Bundle)
+        continue;
+      auto *New = cast<CallInst>(CallBase::removeOperandBundle(
+          Call, Bundle->getTagID(), Call->getIterator()));
+      New->copyMetadata(*Call);
+      replaceCall(std::exchange(Call, New), New);
+    }
+  }
+}
+
+void DeviceObjectsPass::lower(DeviceModule &DM) {
+  for (WriteBarrierInst *Barrier : DM.getCalls<WriteBarrierInst>())
+    Barrier->eraseFromParent();
+  for (BlackboxInst *Box : DM.getCalls<BlackboxInst>())
+    replaceCall(Box, Box->getObject());
+  // Only dead address computations can still use it.
+  for (GetPGCStackInst *Getter : DM.getCalls<GetPGCStackInst>())
+    replaceCall(Getter, PoisonValue::get(Getter->getType()));
+  for (TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>()) {
+    IRBuilder<> B(TypeOf);
+    replaceCall(TypeOf,
+                B.CreateAlignedLoad(TypeOf->getType(),
+                                    getTagAddress(B, TypeOf->getObject()),
+                                    Align(TagSize)));
+  }
+
+  Heap Objects(DM);
+  for (AllocInst *Alloc : DM.getCalls<AllocInst>()) {
+    IRBuilder<> B(Alloc);
+    auto *Memory = dyn_cast<AllocMemoryInst>(Alloc);
+    Value *Object = Memory ? allocateMemory(B, Objects, *Memory)
+                           : Objects.allocate(B, limit(B, Alloc->getSize()),
+                                              Alloc->getTypeTag());
+    replaceCall(Alloc, B.CreateAddrSpaceCast(Object, Alloc->getType()));
+  }
+  for (Function &F : DM.M)
+    dropBundles(F);
+  forgetInferredEffects(DM.M);
+}
