@@ -41,6 +41,7 @@ _COMMON_TABLES = {
 }
 _TABLES = {
     "AMDGPU/AMDGPU": {
+        "DAGISel": "-gen-dag-isel",
         **_COMMON_TABLES,
         "RegisterBank": "-gen-register-bank",
         "SearchableTables": "-gen-searchable-tables",

@@ -50,7 +50,7 @@ include(InTreeFunctions.cmake)
 add_subdirectory(${FORK_LLVM_DIR}/lib/Transforms/Julia JuliaTransforms)
 include(${FORK_LLVM_DIR}/lib/Passes/JuliaSources.cmake)
 list(TRANSFORM JULIA_PASSES_SOURCES PREPEND ${FORK_LLVM_DIR}/lib/Passes/)
-add_llvm_component_library(JuliaPipelines ${CMAKE_BINARY_DIR}/empty.cpp ${JULIA_PASSES_SOURCES})
+add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES})
 
 # Each mode defines llc, opt, and the library `fork`: all of LLVM with our part.
 if(UPSTREAM_SOURCE)

@@ -14,9 +14,11 @@
 #include "Plugin.h"
 #include "JuliaPasses.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Passes/JuliaCodeGenHook.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/WithColor.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 using namespace llvm;
 
@@ -24,6 +26,8 @@ namespace {
 /// Parses the names of JuliaPassRegistry.def for one PassBuilder.
 class PassParser {
 public:
+  explicit PassParser(TargetMachine *TM) : TM(TM) {}
+
   bool parse(StringRef Name, ModulePassManager &PM);
   bool parse(StringRef Name, CGSCCPassManager &PM);
   bool parse(StringRef Name, FunctionPassManager &PM);
@@ -34,6 +38,7 @@ private:
   bool add(ManagerT &PM, StringRef Name, StringRef PassName, CreateT Create,
            ParserT Parser);
 
+  TargetMachine *TM;
   /// The last name with bad options. PassBuilder asks about a name repeatedly.
   std::string Refused;
 };
@@ -126,8 +131,67 @@ static void registerClassNames(PassInstrumentationCallbacks &PIC) {
 #include "PluginRegistry.def"
 }
 
+namespace {
+// PassBuilder gives a plugin no way to its target machine. But an explicit
+// instantiation may name a private member.
+struct MachineOf {
+  PassBuilder &PB;
+  friend TargetMachine *get(MachineOf);
+};
+
+template <TargetMachine *PassBuilder::*Member> struct DefineMachineOf {
+  friend TargetMachine *get(MachineOf Of) { return Of.PB.*Member; }
+};
+template struct DefineMachineOf<&PassBuilder::TM>;
+
+/// The device pipeline at the start of a default one. That extension point is
+/// not told whether linking follows, but the next is, before any pass runs.
+struct StartOfPipeline : PassInfoMixin<StartOfPipeline> {
+  std::shared_ptr<ModulePassManager> Passes =
+      std::make_shared<ModulePassManager>();
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM) {
+    return Passes->run(M, AM);
+  }
+  void printPipeline(raw_ostream &OS,
+                     function_ref<StringRef(StringRef)> MapClassName) {
+    Passes->printPipeline(OS, MapClassName);
+  }
+  static bool isRequired() { return true; }
+};
+} // namespace
+
+static void registerDeviceCallbacks(PassBuilder &PB, TargetMachine *TM) {
+  auto Pending = std::make_shared<std::optional<StartOfPipeline>>();
+  PB.registerPipelineStartEPCallback(
+      [=](ModulePassManager &MPM, OptimizationLevel) {
+        MPM.addPass(StartOfPipeline(Pending->emplace()));
+      });
+  PB.registerPipelineEarlySimplificationEPCallback(
+      [=](ModulePassManager &, OptimizationLevel Level,
+          ThinOrFullLTOPhase Phase) {
+        if (std::optional<StartOfPipeline> Start = std::exchange(*Pending, {}))
+          julia::addDeviceLowering(
+              *Start->Passes, TM, Level,
+              Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                  Phase == ThinOrFullLTOPhase::FullLTOPreLink);
+      });
+  PB.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [=](ModulePassManager &MPM, OptimizationLevel Level) {
+        julia::addDeviceLowering(MPM, TM, Level, /*PreLink=*/false);
+      });
+}
+
+static const RegisterTargetPassConfigCallback
+    CodeGenHook([](TargetMachine &TM, PassManagerBase &PM, TargetPassConfig *) {
+      julia::addDeviceLowering(PM, TM);
+    });
+
 void julia::registerPlugin(PassBuilder &PB) {
-  auto Parser = std::make_shared<PassParser>();
+  TargetMachine *TM = get(MachineOf{PB});
+  if (TM && isDeviceTriple(TM->getTargetTriple()))
+    registerDeviceCallbacks(PB, TM);
+  auto Parser = std::make_shared<PassParser>(TM);
   registerParser<ModulePassManager>(PB, Parser);
   registerParser<CGSCCPassManager>(PB, Parser);
   registerParser<FunctionPassManager>(PB, Parser);

@@ -36,6 +36,8 @@ target_link_options(fork INTERFACE -no-pie)
 
 add_executable(llc ${source}/tools/llc/llc.cpp ${source}/tools/llc/NewPMDriver.cpp)
 add_executable(opt ${source}/tools/opt/opt.cpp)
+llvm_config(library_dir --libdir)
+target_link_libraries(opt PRIVATE ${library_dir}/libLLVMOptDriver.a)
 foreach(tool llc opt)
   fork_upstream_code(${tool})
   target_link_libraries(${tool} PRIVATE fork)

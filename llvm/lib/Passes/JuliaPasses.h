@@ -14,6 +14,8 @@
 #ifndef LLVM_LIB_PASSES_JULIAPASSES_H
 #define LLVM_LIB_PASSES_JULIAPASSES_H
 
+#include "JuliaMarkers.h"
+#include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Transforms/Julia/AllocOpt.h"
 #include "llvm/Transforms/Julia/Arithmetic.h"
 #include "llvm/Transforms/Julia/CPUFeatures.h"

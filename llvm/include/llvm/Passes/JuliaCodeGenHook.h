@@ -1,0 +1,48 @@
+//===- JuliaCodeGenHook.h - Lower Julia IR for a GPU ------------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// What a target machine calls so that it can take Julia IR. Modules that are
+/// not Julia's, or are already lowered, are left exactly as they are.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_PASSES_JULIACODEGENHOOK_H
+#define LLVM_PASSES_JULIACODEGENHOOK_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace llvm {
+class OptimizationLevel;
+class PassBuilder;
+class TargetMachine;
+
+namespace legacy {
+class PassManagerBase;
+} // namespace legacy
+
+namespace julia {
+
+/// Adds the pass that runs the device pipeline at the optimization level of
+/// \p TM. It must be the first of the code generator's passes.
+void addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM);
+
+/// Makes the default pipelines of \p PB begin with the device pipeline. Call it
+/// before registering other callbacks.
+void registerDeviceLowering(PassBuilder &PB, TargetMachine &TM);
+
+/// Adds the device pipeline to \p MPM if \p TM, which may be null, is for a
+/// GPU. With \p PreLink, a function whose body is missing is left to the
+/// linker.
+void addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
+                       OptimizationLevel Level, bool PreLink);
+
+} // namespace julia
+} // namespace llvm
+
+#endif // LLVM_PASSES_JULIACODEGENHOOK_H

@@ -1,0 +1,96 @@
+//===- JuliaPipelines.h - Julia's pipelines ---------------------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// The two pipelines for Julia IR. Which passes they run depends on the Julia
+/// that wrote the module, so each is a pass that settles the version first.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_PASSES_JULIAPIPELINES_H
+#define LLVM_PASSES_JULIAPIPELINES_H
+
+#include "llvm/Transforms/Julia/Device.h"
+#include "llvm/Transforms/Julia/PassOptions.h"
+
+namespace llvm::julia {
+
+/// The options of julia<...>.
+struct PipelineOptions {
+  /// For all Julia passes of the pipeline.
+  PassOptions Passes;
+  unsigned Level = 2;
+
+  bool LowerIntrinsics = true;
+  /// Compile for a system or package image.
+  bool DumpNative = false;
+  bool ExternalUse = false;
+  /// Leave out the Julia passes that LLVM's own do not depend on.
+  bool LLVMOnly = false;
+  bool AlwaysInline = true;
+  bool EarlySimplifications = true;
+  bool EarlyOptimizations = true;
+  bool LoopOptimizations = true;
+  bool ScalarOptimizations = true;
+  bool VectorPipeline = true;
+  bool Cleanup = true;
+  bool RemoveNI = true;
+  bool WarnMissedTransformations = false;
+
+  /// The flags that were spelled out, which the Julia at hand must have.
+  SmallVector<std::string, 2> GivenFlags;
+
+  static Expected<PipelineOptions> parse(StringRef Text);
+  SmallVector<std::string> getItems() const;
+
+  /// Refuses a flag that none of \p Releases has.
+  Error checkFlags(ReleaseSet Releases) const;
+};
+
+/// Optimizes a module and lowers it for a CPU, as Julia does.
+class PipelinePass : public PassInfoMixin<PipelinePass> {
+public:
+  explicit PipelinePass(PipelineOptions Opts = {}) : Opts(std::move(Opts)) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM);
+  /// Prints the passes one by one if the options state the version.
+  void printPipeline(raw_ostream &OS,
+                     function_ref<StringRef(StringRef)> MapClassName);
+  static bool isRequired() { return true; }
+
+private:
+  PipelineOptions Opts;
+};
+
+/// Optimizes a module and lowers it for a GPU. Does nothing to a module that is
+/// not Julia's or is already lowered.
+class DevicePipelinePass : public PassInfoMixin<DevicePipelinePass> {
+public:
+  DevicePipelinePass(DeviceOptions Opts, TargetMachine *TM)
+      : Opts(std::move(Opts)), TM(TM) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM);
+  void printPipeline(raw_ostream &OS,
+                     function_ref<StringRef(StringRef)> MapClassName);
+  static bool isRequired() { return true; }
+
+private:
+  DeviceOptions Opts;
+  TargetMachine *TM;
+};
+
+/// Runs IRCE, and cleans up only if that changed something.
+class IRCEWithCleanupPass : public JuliaPass<IRCEWithCleanupPass> {
+public:
+  using JuliaPass::JuliaPass;
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &AM);
+};
+
+} // namespace llvm::julia
+
+#endif // LLVM_PASSES_JULIAPIPELINES_H

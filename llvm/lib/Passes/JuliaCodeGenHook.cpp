@@ -1,0 +1,92 @@
+//===- JuliaCodeGenHook.cpp - Lower Julia IR for a GPU --------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm/Passes/JuliaCodeGenHook.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Pass.h"
+#include "llvm/Passes/JuliaPipelines.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+static DeviceOptions getHookOptions(unsigned Level) {
+  DeviceOptions Opts;
+  Opts.Level = Level;
+  Opts.Selection = getDefaultDeviceSelection();
+  return Opts;
+}
+
+namespace {
+/// Runs the device pipeline, which needs the new pass manager, for a code
+/// generator, which has the old one.
+class DeviceLoweringLegacyPass : public ModulePass {
+public:
+  static char ID;
+
+  explicit DeviceLoweringLegacyPass(TargetMachine &TM)
+      : ModulePass(ID), TM(TM) {}
+
+  StringRef getPassName() const override { return "Lower Julia IR"; }
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.setPreservesAll();
+  }
+
+  /// The work is done here, because the asm printer reads the module in its own
+  /// doInitialization, before any pass runs.
+  bool doInitialization(Module &M) override;
+  bool runOnModule(Module &) override { return false; }
+
+private:
+  TargetMachine &TM;
+};
+} // namespace
+
+char DeviceLoweringLegacyPass::ID = 0;
+
+bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
+  DeviceOptions Opts = getHookOptions(static_cast<unsigned>(TM.getOptLevel()));
+  if (!needsDeviceLowering(M, Opts))
+    return false;
+
+  // For optnone, -print-after and the like. The builder supplies the pass
+  // names.
+  PassInstrumentationCallbacks PIC;
+  StandardInstrumentations SI(M.getContext(), /*DebugLogging=*/false);
+  SI.registerCallbacks(PIC);
+  PassBuilder PB(&TM, PipelineTuningOptions(), std::nullopt, &PIC);
+  ModuleAnalysisManager MAM;
+  MAM.registerPass([&] { return PassInstrumentationAnalysis(&PIC); });
+  DevicePipelinePass(std::move(Opts), &TM).run(M, MAM);
+  return true;
+}
+
+void julia::addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM) {
+  if (isDeviceTriple(TM.getTargetTriple()))
+    PM.add(new DeviceLoweringLegacyPass(TM));
+}
+
+void julia::addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
+                              OptimizationLevel Level, bool PreLink) {
+  if (!TM || !isDeviceTriple(TM->getTargetTriple()))
+    return;
+  DeviceOptions Opts = getHookOptions(Level.getSpeedupLevel());
+  Opts.PreLink = PreLink;
+  MPM.addPass(DevicePipelinePass(std::move(Opts), TM));
+}
+
+void julia::registerDeviceLowering(PassBuilder &PB, TargetMachine &TM) {
+  auto Add = [&TM](ModulePassManager &MPM, OptimizationLevel Level) {
+    addDeviceLowering(MPM, &TM, Level, /*PreLink=*/false);
+  };
+  PB.registerPipelineStartEPCallback(Add);
+  PB.registerFullLinkTimeOptimizationEarlyEPCallback(Add);
+}
