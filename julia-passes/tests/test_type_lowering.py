@@ -6,8 +6,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from forklib.julia import VERSIONS, find_julia, named_julias, version_of
 from support import BUILDS, attempt, output_of
+
+from forklib.julia import VERSIONS, find_julia, named_julias, version_of
 
 SCRIPT = Path(__file__).with_name("type_answers.jl")
 CHECKER = "TypeLowering.AgreesWithJulia"

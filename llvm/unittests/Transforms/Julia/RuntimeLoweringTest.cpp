@@ -22,9 +22,7 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-namespace {
-
-constexpr StringLiteral Declarations = R"(
+static constexpr StringLiteral Declarations = R"(
   declare ptr @julia.get_pgcstack()
   declare ptr @julia.get_pgcstack_or_new()
   declare ptr @julia.new_gc_frame(i32)
@@ -38,14 +36,14 @@ constexpr StringLiteral Declarations = R"(
   declare void @use(ptr)
 )";
 
-std::string print(const Module &M) {
+static std::string print(const Module &M) {
   std::string Text;
   raw_string_ostream(Text) << M;
   return Text;
 }
 
 /// \p Body in a function that returns void.
-std::string function(const Twine &Body, const Twine &Name = "f") {
+static std::string function(const Twine &Body, const Twine &Name = "f") {
   return ("define void @" + Name +
           "(ptr %p, i32 %n, i1 %c, ptr addrspace(10) %x) personality ptr @use "
           "{" +
@@ -54,16 +52,19 @@ std::string function(const Twine &Body, const Twine &Name = "f") {
 }
 
 /// \p Body after a call of the getter.
-std::string withStack(const Twine &Body, const Twine &Name = "f") {
+static std::string withStack(const Twine &Body, const Twine &Name = "f") {
   return function("%s = call ptr @julia.get_pgcstack()\n" + Body, Name);
 }
 
+namespace {
 enum Leaves { Unchanged, Valid };
+} // namespace
 
 /// Expects that \p PassT reports one error, with all of \p Fragments.
 template <typename PassT>
-void expectError(StringRef Options, const std::string &IR,
-                 ArrayRef<StringRef> Fragments, Leaves After = Unchanged) {
+static void expectError(StringRef Options, const std::string &IR,
+                        ArrayRef<StringRef> Fragments,
+                        Leaves After = Unchanged) {
   SCOPED_TRACE(IR);
   bool IsComplete = StringRef(IR).contains("declare ");
   TestModule M(IR + (IsComplete ? "" : Declarations.str()));
@@ -266,5 +267,3 @@ TEST(RuntimeLowering, FactsFileRoundTrip) {
   cantFail(FactsFile::parse(Text)).write(OS);
   EXPECT_EQ(Written, Text);
 }
-
-} // namespace

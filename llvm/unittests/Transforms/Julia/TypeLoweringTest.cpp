@@ -23,24 +23,23 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-namespace {
-
 using Desc = const TypeDesc *;
 using Role = PrimitiveRole;
 using Boxing = TypeLowering::Boxing;
 
-std::string print(const Type *Ty) {
+static std::string print(const Type *Ty) {
   std::string Text;
   raw_string_ostream(Text) << *Ty;
   return Text;
 }
 
-std::string print(Expected<LoweredType> Lowered) {
+static std::string print(Expected<LoweredType> Lowered) {
   if (!Lowered)
     return "error: " + toString(Lowered.takeError());
   return Lowered->IsBoxed ? "boxed" : print(Lowered->Ty);
 }
 
+namespace {
 /// The types of one Julia.
 struct Types {
   explicit Types(unsigned Minor, StringRef Host = "x86_64-unknown-linux-gnu")
@@ -84,6 +83,7 @@ struct Types {
   Desc Byte = bits(8);
   Desc Float = bits(32, Role::Float32);
 };
+} // namespace
 
 TEST(TypeLowering, Structs) {
   Types T(12);
@@ -222,7 +222,8 @@ TEST(TypeLowering, LayoutDifferences) {
 }
 
 /// Builds the type that \p Entry declares, deriving its layout.
-TypeDesc describe(const json::Object &Entry, Types &T, ArrayRef<Desc> Earlier) {
+static TypeDesc describe(const json::Object &Entry, Types &T,
+                         ArrayRef<Desc> Earlier) {
   auto Flag = [&](StringRef Key) { return Entry.getBoolean(Key) == true; };
   StringRef Kind = *Entry.getString("kind");
   if (Kind == "memoryref")
@@ -321,5 +322,3 @@ TEST(TypeLowering, AgreesWithJulia) {
   }
   EXPECT_FALSE(Described.empty());
 }
-
-} // namespace
