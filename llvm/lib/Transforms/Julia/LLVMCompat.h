@@ -44,6 +44,9 @@ inline Function *declareIntrinsic(Module &M, Intrinsic::ID ID,
 #endif
 }
 
+/// Whether the verifier accepts an empty item in "target-features".
+inline constexpr bool AllowsEmptyFeatureItems = LLVM_VERSION_MAJOR < 22;
+
 /// The signed pointer with the given \p Operands.
 inline Constant *getConstantPtrAuth(ArrayRef<Constant *> Operands) {
   auto *Key = cast<ConstantInt>(Operands[1]);

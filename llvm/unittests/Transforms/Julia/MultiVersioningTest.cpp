@@ -146,6 +146,11 @@ TEST(JuliaMultiVersioning, RefusesBadTables) {
   refuse(Table + Indices + Variables +
              "@jl_gvar_idxs = global [1 x i32] undef" + Rest,
          "entry 0 of jl_gvars is not a definition", 10);
+  refuse(Table + Indices +
+             "@jl_gvars = global [2 x ptr] [ptr @f, ptr null]\n"
+             "@jl_gvar_idxs = global [2 x i32] undef" +
+             Rest,
+         "entry 1 of jl_gvars is not a variable or function", 10);
 }
 
 TEST(JuliaMultiVersioning, RefusesUsesThatTheLoaderCannotRedirect) {

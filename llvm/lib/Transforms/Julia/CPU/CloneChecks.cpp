@@ -79,13 +79,11 @@ static Error readIndices(InputTable &Table, Module &M, StringRef Prefix) {
 /// A table of offsets is relative to an alias of its first entry.
 static Error checkOffsetsCanBeTaken(const InputTable &Table) {
   for (auto [Index, Entry] : enumerate(Table.Entries)) {
-    const auto *G = dyn_cast<GlobalValue>(Entry);
-    bool CanBeAliased = G && !G->isDeclarationForLinker() &&
-                        !(isa<GlobalAlias>(G) && G->isInterposable());
-    if (Index == 0 ? !CanBeAliased : !Entry->getType()->isPointerTy())
+    const auto *G = dyn_cast<GlobalObject>(Entry);
+    if (!G || (Index == 0 && G->isDeclarationForLinker()))
       return createStringError("entry " + Twine(Index) + " of " +
                                Table.Var->getName() + " is not " +
-                               (Index == 0 ? "a definition" : "a pointer"));
+                               (G ? "a definition" : "a variable or function"));
   }
   return Error::success();
 }

@@ -18,9 +18,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "../LLVMCompat.h"
 #include "ClonePlan.h"
 #include "ConstantUses.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Declarations.h"
@@ -164,9 +166,13 @@ static void cloneBody(Function &From, Function &To, ValueToValueMapTy &Map) {
 /// Gives \p F, which still has the attributes of the original, those of \p
 /// Target.
 static void applySettings(Function &F, const CloneTarget &Target) {
-  StringRef Own = F.getFnAttribute(TargetFeaturesAttr).getValueAsString();
-  StringRef Comma = Own.empty() || Target.Features.empty() ? "" : ",";
-  F.addFnAttr(TargetFeaturesAttr, (Own + Comma + Target.Features).str());
+  SmallVector<StringRef, 2> Features;
+  if (Attribute Own = F.getFnAttribute(TargetFeaturesAttr); Own.isValid())
+    Features.push_back(Own.getValueAsString());
+  Features.push_back(Target.Features);
+  if (!AllowsEmptyFeatureItems)
+    erase(Features, "");
+  F.addFnAttr(TargetFeaturesAttr, join(Features, ","));
   F.addFnAttr(TargetCPUAttr, Target.CPU);
   if (F.hasOptNone() || F.hasFnAttribute(Attribute::OptimizeForDebugging))
     return;

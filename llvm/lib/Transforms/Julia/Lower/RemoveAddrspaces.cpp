@@ -48,6 +48,7 @@ private:
 
   bool checkIntrinsics();
   bool checkAllocas();
+  bool checkConstructors();
 
   Function &retypeFunction(Function &F, FunctionType *Ty);
   void retypeFunctions();
@@ -72,10 +73,10 @@ private:
 };
 } // namespace
 
-/// Some intrinsics of targets exist for one address space only.
+/// Some intrinsics exist for one address space only.
 bool ModuleRemapper::checkIntrinsics() {
   for (Function &F : M) {
-    if (!F.isTargetIntrinsic() || F.use_empty())
+    if (F.getIntrinsicID() == Intrinsic::not_intrinsic || F.use_empty())
       continue;
     FunctionType *Ty = Mapper.mapFunctionType(F.getFunctionType());
     SmallVector<Type *, 4> Overloads;
@@ -105,6 +106,19 @@ bool ModuleRemapper::checkAllocas() {
                       Twine(*Required) + ", so it cannot be changed");
       return false;
     }
+  }
+  return true;
+}
+
+bool ModuleRemapper::checkConstructors() {
+  unsigned Program = M.getDataLayout().getProgramAddressSpace();
+  for (StringRef List : {"llvm.global_ctors", "llvm.global_dtors"}) {
+    if (!M.getNamedGlobal(List) || Map(Program) == Program)
+      continue;
+    reportError(M, ErrorKind::Lowering,
+                "cannot change address space " + Twine(Program) + ", which " +
+                    List + " must point into");
+    return false;
   }
   return true;
 }
@@ -374,7 +388,7 @@ void ModuleRemapper::eraseOldGlobals() {
 }
 
 bool ModuleRemapper::run() {
-  if (!checkIntrinsics() || !checkAllocas())
+  if (!checkIntrinsics() || !checkAllocas() || !checkConstructors())
     return false;
   retypeFunctions();
   retypeGlobals();

@@ -74,7 +74,7 @@ declare void @foreign()
 ; CHECK-DAG: attributes [[A0]] = { "julia.mv.clone"="0" "julia.mv.clones"="a" "target-cpu"="zero" "target-features"="+own,+f0" }
 ; CHECK-DAG: attributes [[E0]] = { "julia.mv.clone"="0" "julia.mv.clones"="6" "julia.mv.reloc" "target-cpu"="zero" "target-features"="+f0" }
 ; CHECK-DAG: attributes [[A1]] = { optsize "julia.mv.clone"="1" "julia.mv.clones"="a" "target-cpu"="one" "target-features"="+own,+f1" }
-; CHECK-DAG: attributes [[A3]] = { "julia.mv.clone"="3" "julia.mv.clones"="a" "target-cpu"="three" "target-features"="+own" }
+; CHECK-DAG: attributes [[A3]] = { "julia.mv.clone"="3" "julia.mv.clones"="a" "target-cpu"="three" "target-features"="+own{{,?}}" }
 ; CHECK-DAG: attributes [[B1]] = { noinline optnone "julia.mv.clone"="1" "julia.mv.clones"="6" "target-cpu"="one" "target-features"="+f1" }
 ; CHECK-DAG: attributes [[C2]] = { minsize "julia.mv.clone"="2" "julia.mv.clones"="6" "julia.mv.reloc" "target-cpu"="two" "target-features"="+f2" }
 ; CHECK: [[CONST]] = !{[[TYPE:![0-9]+]], [[TYPE]], i64 0, i64 1}

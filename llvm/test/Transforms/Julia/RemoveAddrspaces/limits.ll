@@ -2,6 +2,7 @@
 ; RUN: split-file %s %t
 ; RUN: opt -S -passes=jl-remove-all-addrspaces %t/kept.ll | FileCheck %t/kept.ll
 ; RUN: not opt -disable-output -passes=jl-remove-all-addrspaces %t/intrinsic.ll 2>&1 | FileCheck %t/intrinsic.ll
+; RUN: not opt -disable-output -passes=jl-remove-all-addrspaces %t/constructor.ll 2>&1 | FileCheck %t/constructor.ll
 ; RUN: %if llvm-19 %{ opt -S %} %else %{ not opt -disable-output %} -passes=jl-remove-all-addrspaces %t/alloca.ll 2>&1 \
 ; RUN:   | FileCheck %t/alloca.ll --check-prefix=%if llvm-19 %{MOVED%} %else %{REFUSED%}
 
@@ -26,6 +27,12 @@ define void @f() {
   call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
   ret void
 }
+
+;--- constructor.ll
+; CHECK: error: cannot change address space 1, which llvm.global_ctors must point into
+target datalayout = "P1"
+@llvm.global_ctors = appending global [1 x { i32, ptr addrspace(1), ptr }] [{ i32, ptr addrspace(1), ptr } { i32 0, ptr addrspace(1) @f, ptr null }]
+declare void @f()
 
 ;--- alloca.ll
 ; MOVED: %slot = alloca i8, align 1{{$}}
