@@ -43,8 +43,8 @@ def _with_own_headers(source: Path) -> list[Path]:
 
 def _flags(command: str) -> list[str]:
     """Without the precompiled header, so that a missing #include is found."""
-    command = re.sub(r" (-Xclang \S+|-Winvalid-pch|-include \S+|-o \S+|-c \S+)", "", command)
-    return shlex.split(command)[1:]
+    words = iter(shlex.split(command)[1:])
+    return [word for word in words if word not in ("-include-pch", "-o", "-c") or not next(words)]
 
 
 def _clang_tidy(build: Build, wanted: Sequence[Path]) -> bool:

@@ -1,32 +1,48 @@
 # Stand-ins for the functions of LLVM's build that the fork's own CMakeLists.txt
 # files call, so that those files are the only list of sources.
 
-# Parsing these takes most of the time that compiling one of our files takes.
-add_library(PrecompiledHeader OBJECT ${CMAKE_BINARY_DIR}/empty.cpp)
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/empty.cpp CONTENT "")
-target_precompile_headers(PrecompiledHeader PRIVATE
-  <llvm/Analysis/LoopInfo.h>
-  <llvm/Analysis/MemorySSA.h>
-  <llvm/Analysis/OptimizationRemarkEmitter.h>
-  <llvm/Analysis/ScalarEvolution.h>
-  <llvm/Analysis/TargetTransformInfo.h>
-  <llvm/IR/DebugInfoMetadata.h>
-  <llvm/IR/Dominators.h>
-  <llvm/IR/IRBuilder.h>
-  <llvm/IR/IntrinsicInst.h>
-  <llvm/IR/Module.h>
-  <llvm/IR/PassManager.h>
-  <llvm/Support/CommandLine.h>
-  <llvm/Transforms/Scalar/LoopPassManager.h>)
+
+# Parsing these takes most of the time that compiling one of our files takes.
+set(precompiled_headers
+  llvm/Analysis/LoopInfo.h
+  llvm/Analysis/MemorySSA.h
+  llvm/Analysis/OptimizationRemarkEmitter.h
+  llvm/Analysis/ScalarEvolution.h
+  llvm/Analysis/TargetTransformInfo.h
+  llvm/IR/DebugInfoMetadata.h
+  llvm/IR/Dominators.h
+  llvm/IR/IRBuilder.h
+  llvm/IR/IntrinsicInst.h
+  llvm/IR/Module.h
+  llvm/IR/PassManager.h
+  llvm/Support/CommandLine.h
+  llvm/Transforms/Scalar/LoopPassManager.h)
+
+# Unlike CMake's own, this precompiled header holds no path of the checkout, so
+# ccache finds the objects that another checkout compiled with it.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  # Lets ccache reuse the objects that were compiled with it.
-  target_compile_options(PrecompiledHeader PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  set(pch ${CMAKE_BINARY_DIR}/llvm.pch)
+  get_directory_property(options COMPILE_OPTIONS)
+  separate_arguments(user_options UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+  list(TRANSFORM precompiled_headers PREPEND -include)
+  add_custom_command(OUTPUT ${pch} DEPFILE ${pch}.d WORKING_DIRECTORY /
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 ${user_options} ${options} -isystem ${include_dir}
+      ${precompiled_headers} -fpch-instantiate-templates -Xclang -fno-pch-timestamp
+      -MD -MF ${pch}.d -x c++-header ${include_dir}/llvm/Config/llvm-config.h -o ${pch}
+    COMMENT "Precompiling LLVM's headers")
+  add_custom_target(PrecompiledHeader DEPENDS ${pch})
 endif()
 
 # Our own code keeps its assertions.
 function(fork_own_code target)
   target_compile_options(${target} PRIVATE -Wall -Wextra)
-  target_precompile_headers(${target} REUSE_FROM PrecompiledHeader)
+  if(pch)
+    add_dependencies(${target} PrecompiledHeader)
+    target_compile_options(${target} PRIVATE "SHELL:-include-pch \"${pch}\"")
+    get_target_property(sources ${target} SOURCES)
+    set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS ${pch})
+  endif()
 endfunction()
 
 function(add_llvm_component_library name)
