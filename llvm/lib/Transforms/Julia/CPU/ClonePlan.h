@@ -18,6 +18,7 @@
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/MultiVersioning.h"
 
 namespace llvm::julia {
