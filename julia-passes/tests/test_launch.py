@@ -1,0 +1,83 @@
+"""The kernels of the corpus compute the right values."""
+
+from pathlib import Path
+
+from launch import cases, cpu, suite
+from launch.device import WrongValue, cases_of
+from launch.targets import LEVELS, TARGETS
+from support import BUILDS
+
+CORPUS = Path(__file__).with_name("corpus")
+KERNELS = cases_of(cases)
+
+# code_llvm prints no callees, so the corpus has only some kernels in that form.
+PRINTED = "bounds closure domain float16 fused mandelbrot message noalloc preserve reduce saxpy"
+
+
+def corpus(julia, form):
+    names = PRINTED.split() if form == "code_llvm" else list(KERNELS)
+    if (julia, form) == ("1.10", "gcn"):
+        names.remove("unions")  # Julia writes invalid IR for it.
+    return {name: KERNELS[name] for name in names}, CORPUS / julia / form, julia, form
+
+
+class OnCpu(suite.LaunchTest):
+    def test_nvptx_julia_1_10(self):
+        self.run_on_cpu(*corpus("1.10", "ptx"))
+
+    def test_nvptx_julia_1_12(self):
+        self.run_on_cpu(*corpus("1.12", "ptx"))
+
+    def test_amdgpu_julia_1_10(self):
+        self.run_on_cpu(*corpus("1.10", "gcn"))
+
+    def test_amdgpu_julia_1_12(self):
+        self.run_on_cpu(*corpus("1.12", "gcn"))
+
+    def test_code_llvm(self):
+        for julia in ("1.10", "1.12"):
+            self.run_on_cpu(*corpus(julia, "code_llvm"))
+
+
+class OnGpu(suite.LaunchTest):
+    def test_julia_1_10(self):
+        for form in ("ptx", "code_llvm"):
+            self.run_on_gpu(*corpus("1.10", form))
+
+    def test_julia_1_12(self):
+        for form in ("ptx", "code_llvm"):
+            self.run_on_gpu(*corpus("1.12", form))
+
+
+class WithoutRepair(suite.LaunchTest):
+    """Each repair is needed, and the cases notice when it is missing."""
+
+    def run_case(self, build, kernel, julia, form, level, option):
+        lowered = TARGETS[form].lower(build, CORPUS / julia / form / f"{kernel}.ll", level, option)
+        program = cpu.Compiler(build, self.scratch).compile(lowered)
+        KERNELS[kernel][kernel](cpu.Cpu(program, julia))
+
+    def each_form(self):
+        for build in BUILDS:
+            for julia in ("1.10", "1.12"):
+                for form in ("ptx", "gcn"):
+                    yield build, julia, form
+
+    def test_alias_information(self):
+        for build, julia, form in self.each_form():
+            with (
+                self.subTest(llvm=build.llvm, julia=julia, form=form),
+                self.assertRaises(WrongValue),
+            ):
+                self.run_case(build, "callee", julia, form, 2, "no-repair-alias-info")
+
+    def test_layout(self):
+        """Julia 1.12 finds this field by a byte offset; test_launch_more.py has kernels for it."""
+        for build, julia, form in self.each_form():
+            for level in LEVELS:
+                with self.subTest(llvm=build.llvm, julia=julia, form=form, level=level):
+                    arguments = build, "int128", julia, form, level, "no-repair-layout"
+                    if (julia, form) == ("1.10", "ptx"):
+                        self.assertRaises(WrongValue, self.run_case, *arguments)
+                    else:
+                        self.run_case(*arguments)
