@@ -15,12 +15,10 @@
 #include "llvm/Transforms/Julia/Declarations.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/ObjectLayout.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-/// The largest object that comes from a pool, with its header.
-static constexpr unsigned MaxPoolCell = 2032;
 
 bool RuntimeCalls::prepare(const CallInst &Call, IntrinsicKind Kind) {
   if (Kind == IntrinsicKind::AllocObj || Kind == IntrinsicKind::AllocMemory)
@@ -160,8 +158,7 @@ Value *RuntimeCalls::lowerMemory(IRBuilderBase &B, AllocMemoryInst &Call) {
   auto *KnownBytes = dyn_cast<ConstantInt>(Bytes);
   CallInst *Memory;
   Value *Fields, *Data;
-  if (KnownBytes &&
-      KnownBytes->getValue().ule(MaxPoolCell - WordSize - DataOffset)) {
+  if (KnownBytes && hasInlineData(KnownBytes->getLimitedValue(), WordSize)) {
     uint64_t Size = DataOffset + KnownBytes->getZExtValue();
     Memory = emitAllocation(B, Call, ConstantInt::get(Word, Size), Size);
     Fields = emitDerivedPointer(B, Memory);

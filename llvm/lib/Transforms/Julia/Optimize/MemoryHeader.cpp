@@ -13,19 +13,18 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/ObjectLayout.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 uint64_t MemoryHeader::getDataOffset(const DataLayout &DL) {
-  return alignTo(2 * DL.getPointerSize(), 16);
+  return getInlineDataOffset(DL.getPointerSize());
 }
 
 uint64_t MemoryHeader::getMaxDataSize(const DataLayout &DL) {
-  // The largest object in the collector's pools, with its type tag.
-  constexpr uint64_t MaxPoolSize = 2032;
-  return MaxPoolSize -
-         std::min(MaxPoolSize, DL.getPointerSize() + getDataOffset(DL));
+  return MaxCellSize - std::min<uint64_t>(MaxCellSize, DL.getPointerSize() +
+                                                           getDataOffset(DL));
 }
 
 MemoryHeader::MemoryHeader(AllocMemoryInst &Alloc, const Dialect &D)
