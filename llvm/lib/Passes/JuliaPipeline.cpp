@@ -12,6 +12,7 @@
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/Leftovers.h"
 #include "llvm/Transforms/Scalar/InductiveRangeCheckElimination.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
@@ -126,7 +127,7 @@ static ModulePassManager build(const PipelineOptions &Opts, Version Julia) {
 
 PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
   std::optional<Dialect> D = Dialect::get(M, Opts.Passes.Julia);
-  if (!D)
+  if (!D || !verifyVersion(*D))
     return PreservedAnalyses::all();
   ReleaseSet Open = D->getReleases();
   if (Error E = Opts.checkFlags(Open)) {
@@ -145,7 +146,12 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
     D->askForVersion("their pipelines");
     return PreservedAnalyses::all();
   }
-  return build(Settled, Open.getNewest()).run(M, AM);
+  PreservedAnalyses PA = build(Settled, Open.getNewest()).run(M, AM);
+  // A pass that has reported an error leaves its intrinsics.
+  if (Opts.LowerIntrinsics && !Opts.LLVMOnly &&
+      !M.getContext().getDiagHandlerPtr()->HasErrors)
+    verifyLowered(M);
+  return PA;
 }
 
 void PipelinePass::printPipeline(

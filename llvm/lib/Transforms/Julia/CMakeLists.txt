@@ -47,6 +47,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Diagnostic.cpp
   Dialect/Dialect.cpp
   Dialect/Intrinsics.cpp
+  Dialect/Leftovers.cpp
   Dialect/PassOptions.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp

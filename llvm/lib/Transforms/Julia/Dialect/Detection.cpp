@@ -38,33 +38,30 @@ static bool hasJuliaUnit(const Module &M) {
          });
 }
 
-static bool isSpecial(const Value *V) {
-  return containsSpecialPointer(V->getType());
+static bool usesSpecialSpaces(const Function &F) {
+  auto IsSpecial = [](const Value *V) {
+    return containsSpecialPointer(V->getType());
+  };
+  return any_of(F.getFunctionType()->subtypes(), containsSpecialPointer) ||
+         any_of(instructions(F), [&](const Instruction &I) {
+           return IsSpecial(&I) || (isa<LoadInst, StoreInst>(I) &&
+                                    any_of(I.operands(), IsSpecial));
+         });
+}
+
+static bool usesJuliaTBAA(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    return anyTBAAAncestor(I.getMetadata(LLVMContext::MD_tbaa),
+                           [](StringRef Name) { return Name == TBAARoot; });
+  });
 }
 
 bool julia::looksLikeJulia(const Module &M) {
   for (const Function &F : M)
     if (!F.use_empty() && classifyName(F) != IntrinsicKind::None)
       return true;
-
-  bool UsesSpecialSpaces = false;
-  bool HasJuliaMetadata = hasJuliaUnit(M);
-  for (const Function &F : M) {
-    UsesSpecialSpaces |=
-        any_of(F.getFunctionType()->subtypes(), containsSpecialPointer);
-    for (const Instruction &I : instructions(F)) {
-      UsesSpecialSpaces =
-          UsesSpecialSpaces || isSpecial(&I) ||
-          (isa<StoreInst>(I) && any_of(I.operands(), isSpecial));
-      HasJuliaMetadata =
-          HasJuliaMetadata ||
-          anyTBAAAncestor(I.getMetadata(LLVMContext::MD_tbaa),
-                          [](StringRef Name) { return Name == TBAARoot; });
-      if (UsesSpecialSpaces && HasJuliaMetadata)
-        return true;
-    }
-  }
-  return false;
+  return any_of(M, usesSpecialSpaces) &&
+         (hasJuliaUnit(M) || any_of(M, usesJuliaTBAA));
 }
 
 namespace {
