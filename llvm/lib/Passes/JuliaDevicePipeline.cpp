@@ -125,7 +125,7 @@ void DeviceRun::optimize(unsigned Level) {
     add<DeviceLinkPass>();
     addTargetPasses(TargetPasses.Early);
   }
-  add({{"M", "always-inline"}, {"F", "dce"}});
+  add({{"M", "always-inline"}, {"F", "instsimplify dce"}});
   add<DeviceLegalizePass>();
   runPasses();
 }

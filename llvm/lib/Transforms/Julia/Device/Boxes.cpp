@@ -15,6 +15,7 @@
 
 #include "DeviceModule.h"
 #include "Symbols.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
@@ -27,6 +28,8 @@ using namespace llvm::julia;
 static bool isNamedTag(const Value *Tag) {
   while (isa<CastInst, PointerFromObjrefInst>(Tag))
     Tag = cast<User>(Tag)->getOperand(0);
+  if (isa<TypeOfInst>(Tag))
+    return true;
   if (const auto *Number = dyn_cast<ConstantInt>(Tag))
     return Number->getValue().ult(SmallTagLimit);
   const auto *Load = dyn_cast<LoadInst>(Tag);
@@ -37,13 +40,14 @@ static bool isNamedTag(const Value *Tag) {
 
 /// Whether the module might test for a type that it has no constant for.
 static bool hasUnnamedTypeTest(const DeviceModule &DM) {
-  SmallVector<const Value *> Tags;
-  append_range(Tags, DM.getCalls<TypeOfInst>());
-  while (!Tags.empty()) {
-    for (const Use &U : Tags.pop_back_val()->uses()) {
+  SmallSetVector<const Value *, 8> Tags;
+  for (const TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>())
+    Tags.insert(TypeOf);
+  for (size_t Index = 0; Index != Tags.size(); ++Index) {
+    for (const Use &U : Tags[Index]->uses()) {
       const User *Next = U.getUser();
-      if (isa<CastInst, PointerFromObjrefInst>(Next))
-        Tags.push_back(Next);
+      if (isa<CastInst, PointerFromObjrefInst, PHINode, SelectInst>(Next))
+        Tags.insert(Next);
       else if (!isa<ICmpInst>(Next) ||
                !isNamedTag(Next->getOperand(1 - U.getOperandNo())))
         return true;

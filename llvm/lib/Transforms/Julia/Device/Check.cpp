@@ -22,7 +22,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/Leftovers.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -95,11 +95,9 @@ static std::optional<Finding> describeSymbol(const DeviceModule &DM,
 static std::optional<Finding> checkIntrinsic(const DeviceModule &DM,
                                              const Use &U, IntrinsicKind Kind) {
   StringRef Name = U->getName();
-  if (!DM.D.mayHave(getRequiredFeature(Kind)))
-    return refuse("Julia " + DM.D.getReleases().str() + " has no " + Name,
-                  "it is from Julia " +
-                      getReleases(getRequiredFeature(Kind)).str() +
-                      "; check the module's version");
+  if (std::optional<Finding> Found =
+          checkVersionHas(DM.D, getRequiredFeature(Kind), Name))
+    return Found;
   if (std::optional<std::string> Why = checkIntrinsicUse(U, Kind))
     return refuse(*Why, "");
   switch (Kind) {

@@ -64,6 +64,9 @@ void julia::withDeviceModule(Module &M, const DeviceOptions &Opts,
                              function_ref<void(DeviceModule &)> Action) {
   if (Error E = checkTargetMachine(TM))
     return abandon(M, ErrorKind::Option, toString(std::move(E)));
+  if (Opts.HeapSize > HugeSize)
+    return abandon(M, ErrorKind::Option,
+                   "a heap of " + Twine(Opts.HeapSize) + " bytes is too large");
   std::optional<Dialect> D = Dialect::get(M, Opts.Common.Julia);
   if (!D)
     return removeAllCode(M);
@@ -119,6 +122,14 @@ GlobalVariable *DeviceModule::createGlobal(Constant *Initializer,
   return GV;
 }
 
+void julia::exportSymbol(GlobalValue &GV, GlobalValue::LinkageTypes Linkage) {
+  // Local linkage implies dso_local, which a code object's symbol cannot keep.
+  bool WasLocal = GV.hasLocalLinkage();
+  GV.setLinkage(Linkage);
+  if (WasLocal)
+    GV.setDSOLocal(false);
+}
+
 void julia::removeUnusedGlobals(Module &M) {
   SmallPtrSet<Constant *, 32> Live;
   SmallVector<Constant *> Worklist;
@@ -128,7 +139,7 @@ void julia::removeUnusedGlobals(Module &M) {
       Worklist.push_back(C);
   };
   for (GlobalValue &GV : M.global_values())
-    if (!GV.hasLocalLinkage() && !GV.isDeclaration())
+    if (!GV.isDeclaration() && (!GV.isDiscardableIfUnused() || GV.hasComdat()))
       Mark(&GV);
   while (!Worklist.empty()) {
     Constant *C = Worklist.pop_back_val();
@@ -157,7 +168,8 @@ void julia::removeUnusedGlobals(Module &M) {
 void julia::moveBody(Function &From, Function &To, ArrayRef<Value *> Args) {
   To.splice(To.begin(), &From);
   for (auto [Old, New] : zip_equal(From.args(), Args)) {
-    New->takeName(&Old);
+    if (Old.hasName())
+      New->takeName(&Old);
     Old.replaceAllUsesWith(New);
   }
   To.copyMetadata(&From, 0);

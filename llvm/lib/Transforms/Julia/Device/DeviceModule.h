@@ -28,6 +28,9 @@ class MCSubtargetInfo;
 
 namespace llvm::julia {
 
+/// No GPU has this much memory, and sums of it do not overflow.
+inline constexpr uint64_t HugeSize = uint64_t(1) << 48;
+
 struct DeviceModule {
   Module &M;
   const DeviceOptions &Opts;
@@ -62,8 +65,12 @@ bool isKnownFeature(const MCSubtargetInfo &Info, StringRef Feature);
 /// The call instructions whose callee is \p F, if there is one.
 SmallVector<CallInst *> getDirectCalls(Function *F);
 
-/// Deletes the functions and variables with local linkage that nothing else
-/// reaches, and the declarations that are not used.
+/// Gives \p GV a linkage that other modules, and the host, can see.
+void exportSymbol(GlobalValue &GV, GlobalValue::LinkageTypes Linkage =
+                                       GlobalValue::ExternalLinkage);
+
+/// Deletes the functions, variables and declarations that no exported
+/// definition reaches.
 void removeUnusedGlobals(Module &M);
 
 /// Gives the empty function \p To the name, body, metadata and uses of \p From,
@@ -85,6 +92,9 @@ void forgetInferredEffects(Module &M);
 
 /// Calls one of the gpu_* functions, which may take an address as an integer.
 CallInst *callHook(IRBuilderBase &B, Function &Hook, ArrayRef<Value *> Args);
+
+/// Whether the target lays out \p Ty as Julia does.
+bool hasJuliaLayout(DeviceModule &DM, Type *Ty);
 
 /// Stands for a throw until jl-device-exceptions.
 class ThrowInst : public CallInst {

@@ -24,6 +24,7 @@
 
 #include "HostAddresses.h"
 #include "Symbols.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -108,8 +109,9 @@ struct FlowGraph {
     if (isa<UndefValue, ConstantPointerNull>(From))
       return;
     Inputs[To].push_back(From);
-    Outputs[From].push_back(To);
-    if (isHostLiteral(From))
+    auto &Next = Outputs[From];
+    Next.push_back(To);
+    if (Next.size() == 1 && isHostLiteral(From))
       Sources.push_back(From);
   }
   void add(const Instruction &I);
@@ -202,6 +204,21 @@ bool HostAddresses::isAccessedBy(const Instruction &I) const {
          any_of(Call->args(), [&](const Value *V) {
            return V->getType()->isPointerTy() && contains(V);
          });
+}
+
+SmallVector<Constant *> julia::findEscapingHostObjects(Module &M) {
+  SetVector<Constant *, SmallVector<Constant *>> Objects;
+  for (Function &F : M) {
+    for (Instruction &I : instructions(F)) {
+      if (isa<ICmpInst>(I) ||
+          (classify(&I) != IntrinsicKind::None && !isa<GenericCallInst>(I)))
+        continue;
+      for (Value *V : I.operands())
+        if (isTrackedPointer(V->getType()) && isHostLiteral(V))
+          Objects.insert(cast<Constant>(V));
+    }
+  }
+  return Objects.takeVector();
 }
 
 const GlobalValue *julia::findHostSymbol(const Instruction &I) {

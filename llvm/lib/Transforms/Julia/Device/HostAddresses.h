@@ -36,6 +36,10 @@ private:
   DenseSet<const Value *> Values;
 };
 
+/// The host objects that \p M stores, passes on or merges with others, and that
+/// may thus turn up as any object.
+SmallVector<Constant *> findEscapingHostObjects(Module &M);
+
 /// A symbol that only Julia's runtime can define, among the operands of \p I or
 /// within the constants and variables that they refer to. Null if there is
 /// none.

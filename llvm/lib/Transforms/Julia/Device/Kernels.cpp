@@ -150,8 +150,8 @@ static void dropUnreachableJuliaCode(Module &M, const KernelList &Kernels) {
     auto *F = dyn_cast<Function>(&GV);
     SymbolKind Kind = getSymbolKind(GV);
     if (F && Kernels.Functions.contains(F)) {
-      if (F->hasLocalLinkage())
-        F->setLinkage(GlobalValue::ExternalLinkage);
+      if (F->isDiscardableIfUnused())
+        exportSymbol(*F);
       continue;
     }
     if (GV.isDeclaration() || Kind == SymbolKind::Other ||
@@ -163,8 +163,8 @@ static void dropUnreachableJuliaCode(Module &M, const KernelList &Kernels) {
   }
   // Nothing calls the hooks until after optimization.
   for (StringRef Name : hook::All)
-    if (Function *F = M.getFunction(Name); F && !F->isDeclaration())
-      F->setLinkage(GlobalValue::ExternalLinkage);
+    if (Function *F = M.getFunction(Name); F && F->isDiscardableIfUnused())
+      exportSymbol(*F, GlobalValue::WeakODRLinkage);
   removeUnusedGlobals(M);
 }
 
@@ -195,7 +195,8 @@ static bool isStructReference(const Argument &Arg) {
 }
 
 /// Emits a refusal for each reason why \p F cannot be a kernel.
-static void refuseSignature(IRBuilderBase &B, const Function &F) {
+static void refuseSignature(DeviceModule &DM, IRBuilderBase &B,
+                            const Function &F) {
   if (!F.getReturnType()->isVoidTy() || F.hasStructRetAttr())
     RefusalInst::create(B, "a kernel must return nothing",
                         "end the function with `return nothing`");
@@ -210,6 +211,11 @@ static void refuseSignature(IRBuilderBase &B, const Function &F) {
         RefusalInst::create(
             B, Which + " of the kernel is a tracked pointer to a host object",
             "pass only isbits values, such as a device array");
+      else if (!hasJuliaLayout(DM, Arg.getType()))
+        RefusalInst::create(B,
+                            Which + " of the kernel has another layout on " +
+                                DM.Target.Name + " than in Julia",
+                            "pass it by reference, as Julia does");
     } else if (!getStructSize(Arg, F.getDataLayout())) {
       RefusalInst::create(B, Which + " of the kernel has no known size",
                           "keep the dereferenceable attribute that Julia gives "
@@ -240,7 +246,7 @@ static bool refuseKernel(DeviceModule &DM, Function &F) {
   if (DISubprogram *SP = F.getSubprogram())
     B.SetCurrentDebugLocation(
         DILocation::get(F.getContext(), SP->getLine(), 0, SP));
-  refuseSignature(B, F);
+  refuseSignature(DM, B, F);
   if (Refusals->empty()) {
     Refusals->eraseFromParent();
     return false;
@@ -282,6 +288,7 @@ static void makeEntry(DeviceModule &DM, Function &F) {
     Type *Bytes = ArrayType::get(B.getInt8Ty(), getStructSize(Old, DL));
     New.addAttr(Attribute::get(Ctx, DM.Target.ParameterAttribute, Bytes));
     New.addAttr(Attribute::getWithAlignment(Ctx, Alignment));
+    New.takeName(&Old);
     Value *Address = &New;
     // Unlike byval memory, byref memory may be read-only.
     if (Old.hasByValAttr() && !New.hasByValAttr() && !Old.onlyReadsMemory()) {

@@ -41,13 +41,13 @@ public:
                 (targetAlignsTo16() ? "-i128:64" : "-i128:128")) {}
 
   void run();
+  bool differs(Type *Ty);
 
 private:
   bool targetAlignsTo16() const {
     return TargetDL.getABIIntegerTypeAlignment(128) == 16;
   }
   bool dependsOnAlignment(Type *Ty);
-  bool differs(Type *Ty);
 
   Type *getBytes(Type *Ty) const;
   uint64_t getOffset(Type *Ty, unsigned Index) const;
@@ -288,6 +288,10 @@ void LayoutRepair::run() {
     for (Instruction &I : make_early_inc_range(instructions(F)))
       repair(I);
   }
+}
+
+bool julia::hasJuliaLayout(DeviceModule &DM, Type *Ty) {
+  return !Ty->isAggregateType() || !LayoutRepair(DM).differs(Ty);
 }
 
 void DeviceLayoutPass::lower(DeviceModule &DM) {

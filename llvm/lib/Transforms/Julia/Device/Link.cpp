@@ -106,5 +106,5 @@ void DeviceLinkPass::lower(DeviceModule &DM) {
   }
   for (StringRef Name : hook::All)
     if (Linked.contains(Name))
-      DM.M.getNamedValue(Name)->setLinkage(GlobalValue::WeakODRLinkage);
+      exportSymbol(*DM.M.getNamedValue(Name), GlobalValue::WeakODRLinkage);
 }

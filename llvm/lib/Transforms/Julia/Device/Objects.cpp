@@ -15,11 +15,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceModule.h"
+#include "HostAddresses.h"
 #include "Symbols.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
+#include "llvm/Transforms/Julia/ObjectLayout.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -27,9 +29,6 @@ using namespace llvm::julia;
 
 static constexpr uint64_t TagSize = 8;
 static constexpr StringLiteral CounterName = "julia_heap_used";
-
-/// No GPU has this much memory, and sums of it do not overflow.
-static constexpr uint64_t HugeSize = uint64_t(1) << 48;
 
 namespace {
 class Heap {
@@ -53,14 +52,16 @@ private:
 };
 } // namespace
 
-static void throwIf(IRBuilderBase &B, Value *Failed) {
+static constexpr StringLiteral OutOfMemory = "OutOfMemoryError";
+
+static void throwIf(IRBuilderBase &B, Value *Failed, StringRef Exception) {
   Instruction *Rest = &*B.GetInsertPoint();
   DebugLoc Location = B.getCurrentDebugLocation();
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
       Failed, Rest->getIterator(), /*Unreachable=*/true,
       MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
   B.SetCurrentDebugLocation(Location);
-  ThrowInst::create(B, "OutOfMemoryError");
+  ThrowInst::create(B, Exception);
   B.SetInsertPoint(Rest);
   B.SetCurrentDebugLocation(Location);
 }
@@ -87,7 +88,7 @@ void Heap::createArena() {
         Counter, Declared->getType()));
     Declared->eraseFromParent();
   }
-  Counter->setLinkage(GlobalValue::ExternalLinkage);
+  exportSymbol(*Counter);
   Counter->setExternallyInitialized(true);
 }
 
@@ -103,8 +104,10 @@ Value *Heap::takeFromArena(IRBuilderBase &B, Value *Size) {
   Value *Used = B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, Step, Align(8),
                                   AtomicOrdering::Monotonic);
   Value *Start = B.CreateAdd(Used, B.getInt64(ObjectAlignment));
-  throwIf(B, B.CreateICmpUGT(B.CreateAdd(Start, Size),
-                             B.getInt64(DM.Opts.HeapSize)));
+  throwIf(
+      B,
+      B.CreateICmpUGT(B.CreateAdd(Start, Size), B.getInt64(DM.Opts.HeapSize)),
+      OutOfMemory);
   return B.CreateInBoundsPtrAdd(Arena, Start);
 }
 
@@ -114,7 +117,7 @@ Value *Heap::takeFromMalloc(IRBuilderBase &B, Value *Size) {
       callHook(B, *Malloc, B.CreateAdd(Size, B.getInt64(ObjectAlignment)));
   if (Block->getType()->isIntegerTy())
     Block = B.CreateIntToPtr(Block, B.getPtrTy(DM.Target.GenericAddrSpace));
-  throwIf(B, B.CreateIsNull(Block));
+  throwIf(B, B.CreateIsNull(Block), OutOfMemory);
   Value *Misalignment =
       B.CreateAnd(B.CreatePtrToInt(Block, B.getInt64Ty()), ObjectAlignment - 1);
   return B.CreateInBoundsPtrAdd(
@@ -134,7 +137,7 @@ Value *Heap::allocate(IRBuilderBase &B, Value *Size, Value *Tag) {
 /// A Memory holds its length and the address of its data, which follows.
 static Value *allocateMemory(IRBuilderBase &B, Heap &Objects,
                              AllocMemoryInst &Alloc) {
-  constexpr uint64_t HeaderSize = 16;
+  const uint64_t HeaderSize = getInlineDataOffset(TagSize);
   Value *Bytes = limit(B, Alloc.getSize());
   Value *Memory = Objects.allocate(
       B, B.CreateAdd(Bytes, B.getInt64(HeaderSize)), Alloc.getTypeTag());
@@ -153,6 +156,24 @@ static void replaceCall(Instruction *Old, Value *New) {
     New->takeName(Old);
   Old->replaceAllUsesWith(New);
   Old->eraseFromParent();
+}
+
+/// An object on the host that has come through memory escapes jl-device-check.
+/// The IR does not tell its type, but a throw is better than a wild read.
+static void lowerTypeOf(TypeOfInst &TypeOf, ArrayRef<Constant *> HostObjects) {
+  IRBuilder<> B(&TypeOf);
+  Value *Object = TypeOf.getObject();
+  SmallVector<Value *> Matches;
+  for (Constant *Host : HostObjects)
+    Matches.push_back(
+        B.CreateICmpEQ(Object, B.CreateAddrSpaceCast(Host, Object->getType())));
+  if (!Matches.empty())
+    throwIf(
+        B, B.CreateOr(Matches),
+        "the type of an object on the host is not known; test with === first");
+  replaceCall(&TypeOf,
+              B.CreateAlignedLoad(TypeOf.getType(), getTagAddress(B, Object),
+                                  Align(TagSize)));
 }
 
 /// There is no collector to let run during a call, and jl-device-boxes has
@@ -182,13 +203,9 @@ void DeviceObjectsPass::lower(DeviceModule &DM) {
   // Only dead address computations can still use it.
   for (GetPGCStackInst *Getter : DM.getCalls<GetPGCStackInst>())
     replaceCall(Getter, PoisonValue::get(Getter->getType()));
-  for (TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>()) {
-    IRBuilder<> B(TypeOf);
-    replaceCall(TypeOf,
-                B.CreateAlignedLoad(TypeOf->getType(),
-                                    getTagAddress(B, TypeOf->getObject()),
-                                    Align(TagSize)));
-  }
+  SmallVector<Constant *> HostObjects = findEscapingHostObjects(DM.M);
+  for (TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>())
+    lowerTypeOf(*TypeOf, HostObjects);
 
   Heap Objects(DM);
   for (AllocInst *Alloc : DM.getCalls<AllocInst>()) {
