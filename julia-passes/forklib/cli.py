@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from bench import kernels
+
 from .build import LLVM_VERSIONS, RELINKED, Build
 from .lint import run_linters
 from .system import ForkError
@@ -39,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         "pattern", nargs="?", default="", metavar="REGEX", help="only tests whose name matches"
     )
     add("lint", "run the linters").add_argument("paths", nargs="*", type=Path, metavar="PATH")
+    add("bench", "measure compile time and memory beside stock LLVM")
     return parser
 
 
@@ -49,6 +52,9 @@ def _dispatch(args: argparse.Namespace) -> bool:
         os.execv(tool, [args.tool, *args.arguments])
     if args.command == "build":
         build.make(args.targets)
+        return True
+    if args.command == "bench":
+        kernels.report(build)
         return True
     if args.command == "lint":
         # The plugin mode compiles every source that the fork adds.
