@@ -42,6 +42,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Throws.cpp
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
+  Dialect/BuiltinFacts.cpp
   Dialect/Declarations.cpp
   Dialect/Detection.cpp
   Dialect/Diagnostic.cpp

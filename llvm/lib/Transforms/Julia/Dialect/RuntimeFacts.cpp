@@ -14,6 +14,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Transforms/Julia/BuiltinFacts.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 
 using namespace llvm;
@@ -22,6 +23,10 @@ using namespace llvm::julia;
 static cl::opt<std::string>
     FactsPath("julia-runtime-facts", cl::value_desc("file"),
               cl::desc("JSON file with the layout of Julia's runtime"));
+
+static cl::opt<std::string> HostTriple(
+    "julia-host-triple", cl::value_desc("triple"),
+    cl::desc("Where Julia runs, for a module with no triple or a GPU's"));
 
 namespace {
 enum class FactType : uint8_t { Size, Alignment, Signed, Address, Name, YesNo };
@@ -194,41 +199,12 @@ static Expected<FactValue> parseModuleFlag(Fact F, const Metadata &Flag) {
                                /*Signed=*/Type != FactType::Address));
 }
 
-static bool isMeasuredTarget(Triple T) {
-  // Julia may write x86_64-linux-gnu, which has no vendor.
-  if (T.getOS() == Triple::UnknownOS)
-    T = Triple(Triple::normalize(T.str()));
-  return T.getArch() == Triple::x86_64 && T.isOSLinux() &&
-         T.getEnvironment() == Triple::GNU;
-}
-
-/// What was measured: two exact releases, on x86-64 Linux with glibc. The facts
-/// of one process cannot be among them.
-static std::optional<StringRef> getBuiltinFact(Fact F, const Dialect &D) {
-  static constexpr struct {
-    Fact Id;
-    StringLiteral For1104, For1125;
-  } Measured[] = {
-      {Fact::TaskGCStack, "112", "152"},
-      {Fact::TaskPTLS, "128", "168"},
-      {Fact::TaskEH, "144", "184"},
-      {Fact::TLSSafepoint, "16", "16"},
-      {Fact::TLSGCState, "25", "25"},
-      {Fact::TLSGCPools, "728", "336"},
-      {Fact::HandlerSize, "256", "264"},
-      {Fact::HandlerAlign, "16", "16"},
-      {Fact::Setjmp, "__sigsetjmp", "__sigsetjmp"},
-      {Fact::TLSELFSupport, "yes", "yes"},
-  };
-  std::optional<Version> Julia = D.getStatedVersion();
-  bool Is1104 = Julia && Julia->Minor == 10 && Julia->Patch == 4u;
-  bool Is1125 = Julia && Julia->Minor == 12 && Julia->Patch == 5u;
-  if ((!Is1104 && !Is1125) || !isMeasuredTarget(getTriple(D.getModule())))
-    return std::nullopt;
-  for (const auto &Row : Measured)
-    if (Row.Id == F)
-      return Is1104 ? Row.For1104 : Row.For1125;
-  return std::nullopt;
+/// Where the runtime for \p M runs. A GPU has none, so its triple does not say.
+static Triple getRuntimePlatform(const Module &M) {
+  Triple T = getTriple(M);
+  if (T.str().empty() || T.isAMDGPU() || T.isNVPTX())
+    return Triple(HostTriple);
+  return T;
 }
 
 struct julia::FactMemo {
@@ -286,8 +262,12 @@ lookUpFact(Fact F, const Dialect &D, FactMemo &Memo, const Function &User) {
   if (auto It = Memo.FromFile->find(F); It != Memo.FromFile->end())
     return It->second;
 
-  if (std::optional<StringRef> Text = getBuiltinFact(F, D))
-    return cantFail(parseFact(F, *Text));
+  if (std::optional<Version> Julia = D.getStatedVersion()) {
+    RuntimeFacts Builtin =
+        getBuiltinFacts(*Julia, getRuntimePlatform(D.getModule()));
+    if (auto It = Builtin.find(F); It != Builtin.end())
+      return It->second;
+  }
   return Report("a runtime fact is missing",
                 "the runtime fact " + Name + " (" + getInfo(F).Description +
                     ") is not known; give it as the pass option " + Name +
