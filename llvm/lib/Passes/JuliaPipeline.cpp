@@ -53,6 +53,10 @@ static constexpr FlagInfo Flags[] = {
     {"sanitize_address", nullptr, Feature::SanitizerOptions},
 };
 
+/// The options of single passes that the pipeline takes, besides the facts.
+static constexpr StringRef HandedOn =
+    "tls-getters;no-tls-getters;jit-features;no-jit-features;setjmp-savemask";
+
 static Error apply(PipelineOptions &Opts, OptionItem Item) {
   if (Item.Name == "level") {
     StringRef Digits = Item.Value.value_or("");
@@ -70,10 +74,7 @@ static Error apply(PipelineOptions &Opts, OptionItem Item) {
   const auto *Flag =
       find_if(Flags, [&](const FlagInfo &F) { return F.Name == Name; });
   if (Flag == std::end(Flags))
-    return Opts.Passes.apply(
-        Item, findFact(Item.Name)
-                  ? Item.Name
-                  : "tls-getters;no-tls-getters;jit-features;no-jit-features");
+    return Opts.Passes.apply(Item, findFact(Item.Name) ? Item.Name : HandedOn);
   if (Item.Value)
     return createStringError("option '" + Item.Name + "' takes no value");
   if (is_contained(Opts.GivenFlags, Name))
@@ -125,6 +126,22 @@ static ModulePassManager build(const PipelineOptions &Opts, Version Julia) {
   return MPM;
 }
 
+/// Whether all of \p Releases have one pipeline.
+static bool haveSamePipeline(const PipelineOptions &Opts, ReleaseSet Releases) {
+  auto Print = [&](Version Julia) {
+    std::string Text;
+    raw_string_ostream OS(Text);
+    build(Opts, Julia).printPipeline(OS, [](StringRef Name) { return Name; });
+    return Text;
+  };
+  std::string First = Print(Releases.getOldest());
+  for (ReleaseSet Rest = Releases & ~ReleaseSet::of(Releases.getOldest());
+       !Rest.empty(); Rest = Rest & ~ReleaseSet::of(Rest.getOldest()))
+    if (Print(Rest.getOldest()) != First)
+      return false;
+  return true;
+}
+
 PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
   std::optional<Dialect> D = Dialect::get(M, Opts.Passes.Julia);
   if (!D || !verifyVersion(*D))
@@ -137,12 +154,9 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
 
   // Passes erase the clues to the version, so they are told it.
   PipelineOptions Settled = Opts;
-  ReleaseSet Oldest = ReleaseSet::of(Open.getOldest());
-  ReleaseSet Newest = ReleaseSet::of(Open.getNewest());
-  if (Oldest == Newest) {
+  if (Open == ReleaseSet::of(Open.getNewest())) {
     Settled.Passes.Julia = D->getStatedVersion().value_or(Open.getNewest());
-  } else if (selectRows(Opts, Oldest, /*Device=*/false) !=
-             selectRows(Opts, Newest, /*Device=*/false)) {
+  } else if (!haveSamePipeline(Opts, Open)) {
     D->askForVersion("their pipelines");
     return PreservedAnalyses::all();
   }

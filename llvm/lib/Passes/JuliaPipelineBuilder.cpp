@@ -32,6 +32,8 @@ SmallVector<PipelineRow, 0> julia::selectRows(const PipelineOptions &Opts,
   const bool Stage5 = Opts.VectorPipeline;
   const bool Stage6 = Opts.LowerIntrinsics && !Device;
   const bool Stage7 = Opts.Cleanup && !Device;
+  // A bare 1.14 stands for the development builds before the first beta.
+  const bool Released = Opts.Passes.Julia && Opts.Passes.Julia->Patch;
 
   SmallVector<PipelineRow, 0> Rows;
 #define JULIA_ROW(Manager, Passes, Releases, Levels, Condition)                \
@@ -98,10 +100,12 @@ PassOptions PipelineBuilder::getOptions(StringRef Accepted) const {
   for (const auto &[F, Value] : Opts.Passes.Facts)
     if (!Accepts(getFactName(F)))
       Own.Facts.erase(F);
-  Own.Imaging = Opts.DumpNative && Accepts("imaging");
+  Own.Imaging = (Own.Imaging || Opts.DumpNative) && Accepts("imaging");
   Own.External = Opts.ExternalUse && Accepts("external");
   Own.TLSGetters &= Accepts("tls-getters");
   Own.JITFeatures |= !Accepts("jit-features");
+  if (!Accepts("setjmp-savemask"))
+    Own.SetjmpSaveMask.reset();
   return Own;
 }
 

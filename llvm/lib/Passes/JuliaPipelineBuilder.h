@@ -23,10 +23,6 @@ namespace llvm::julia {
 struct PipelineRow {
   StringRef Manager;
   StringRef Passes;
-
-  bool operator==(const PipelineRow &Other) const {
-    return Manager == Other.Manager && Passes == Other.Passes;
-  }
 };
 
 /// The rows for the one release \p Release. For a device these are the stages
