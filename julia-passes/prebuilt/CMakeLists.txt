@@ -59,6 +59,7 @@ else()
   include(Plugin.cmake)
 endif()
 
+add_subdirectory(${FORK_LLVM_DIR}/tools/jlopt jlopt)
 add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
 
 get_property(tools GLOBAL PROPERTY FORK_TOOLS)

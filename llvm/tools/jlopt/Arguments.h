@@ -1,0 +1,67 @@
+//===- Arguments.h - jlopt's command line -----------------------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// The command line is parsed by hand. It has to accept exactly what opt
+/// accepted in the LLVMs that Julia uses, whatever the options of this one.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_TOOLS_JLOPT_ARGUMENTS_H
+#define LLVM_TOOLS_JLOPT_ARGUMENTS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace llvm::jlopt {
+
+struct Arguments {
+  std::string Input = "-";
+  std::string Output = "-";
+  /// With Julia's names already translated, and legacy flags as a pipeline.
+  std::string Pipeline;
+  /// Whether the pipeline began with Julia's name of jl-final-lower-gc.
+  bool StartsWithFinalLowerGC = false;
+
+  std::optional<std::string> Triple;
+  std::string CPU;
+  std::vector<std::string> Features;
+
+  /// Each of these three is empty if its flag was not given.
+  std::string JuliaPath;
+  std::string JuliaVersion;
+  std::string FactsPath;
+
+  /// For LLVM's own parser.
+  std::vector<std::string> LLVMFlags;
+
+  bool Text = false;
+  bool Help = false;
+  bool PrintFacts = false;
+  bool PrintPipeline = false;
+  /// Whether the command line was written for Julia's own opt.
+  bool LoadsJulia = false;
+
+  /// \p Words does not include the program's name.
+  static Expected<Arguments> parse(ArrayRef<const char *> Words);
+};
+
+void printUsage(raw_ostream &OS);
+
+/// The value of the environment variable \p Name, or an empty string.
+std::string getVariable(StringRef Name);
+
+/// Sets the option of LLVM called \p Name, which must exist.
+void setLLVMOption(StringRef Name, StringRef Value);
+
+} // namespace llvm::jlopt
+
+#endif // LLVM_TOOLS_JLOPT_ARGUMENTS_H

@@ -1,0 +1,175 @@
+//===- Pipeline.cpp - Running jlopt's pipeline ----------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pipeline.h"
+#include "Arguments.h"
+#include "PassNames.h"
+#include "Target.h"
+#include "llvm/Bitcode/BitcodeWriterPass.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRPrinter/IRPrintingPasses.h"
+#include "llvm/Passes/JuliaPipelines.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Transforms/Julia/CPUFeatures.h"
+
+#ifdef JULIA_PASSES_AS_PLUGIN
+#include "Plugin.h"
+#endif
+
+using namespace llvm;
+using namespace llvm::jlopt;
+
+namespace {
+/// Builds the two passes that jlopt gives options without a textual form.
+/// PassBuilder would take their names before it asks a callback, so they are
+/// renamed first.
+class PassConfigurator {
+public:
+  /// With \p WithoutProcess, julia<...> reaches the GC stack as an image does,
+  /// unless it has the option tls-offset.
+  PassConfigurator(const TargetChoice &Target, bool WithoutProcess)
+      : Target(Target), WithoutProcess(WithoutProcess) {}
+
+  Error parse(PassBuilder &PB, ModulePassManager &MPM, StringRef Pipeline);
+
+private:
+  static constexpr StringLiteral Prefix = "jlopt:";
+  static constexpr StringLiteral CPUFeatures = "jl-cpu-features";
+
+  bool hasTarget() const {
+    return !Target.CPU.empty() || !Target.Features.empty();
+  }
+  void configure(julia::PassOptions &Opts) const;
+  Error add(ModulePassManager &MPM, StringRef Element) const;
+
+  const TargetChoice &Target;
+  bool WithoutProcess;
+  /// Why a pass was refused. A callback has no way to return an error.
+  std::string Refusal;
+};
+} // namespace
+
+void PassConfigurator::configure(julia::PassOptions &Opts) const {
+  if (!Target.CPU.empty())
+    Opts.TargetCPU = Target.CPU;
+  if (!Target.Features.empty())
+    Opts.TargetFeatures = Target.Features;
+}
+
+Error PassConfigurator::add(ModulePassManager &MPM, StringRef Element) const {
+  auto [Name, Options] = Element.split('<');
+  if (Element.contains('<') && !Options.consume_back(">"))
+    return createStringError("unknown pass name '" + Element + "'");
+  if (Name == CPUFeatures) {
+    Expected<julia::PassOptions> Opts =
+        julia::PassOptions::parse(Name, Options, /*Accepted=*/"");
+    if (!Opts)
+      return Opts.takeError();
+    configure(*Opts);
+    MPM.addPass(julia::CPUFeaturesPass(std::move(*Opts)));
+    return Error::success();
+  }
+  Expected<julia::PipelineOptions> Opts =
+      julia::PipelineOptions::parse(Options);
+  if (!Opts)
+    return Opts.takeError();
+  configure(Opts->Passes);
+  Opts->Passes.Imaging =
+      WithoutProcess && !Opts->Passes.Facts.count(julia::Fact::TLSOffset);
+  MPM.addPass(julia::PipelinePass(std::move(*Opts)));
+  return Error::success();
+}
+
+Error PassConfigurator::parse(PassBuilder &PB, ModulePassManager &MPM,
+                              StringRef Pipeline) {
+  PB.registerPipelineParsingCallback(
+      [this](StringRef Element, ModulePassManager &PM,
+             ArrayRef<PassBuilder::PipelineElement> Inner) {
+        if (!Inner.empty() || !Element.consume_front(Prefix))
+          return false;
+        if (Error E = add(PM, Element))
+          Refusal = toString(std::move(E));
+        return true;
+      });
+  std::string Renamed = renamePasses(Pipeline, [&](StringRef Name) {
+    bool IsConfigured = Name == "julia" ? hasTarget() || WithoutProcess
+                                        : Name == CPUFeatures && hasTarget();
+    return IsConfigured ? (Prefix + Name).str() : Name.str();
+  });
+  if (Error E = PB.parsePassPipeline(MPM, Renamed))
+    return E;
+  return Refusal.empty() ? Error::success() : createStringError(Refusal);
+}
+
+/// Julia's FinalLowerGC became a function pass in 1.11, and a pipeline takes
+/// its nesting from its first pass.
+static std::string getPipelineText(const Module &M, const Arguments &Args) {
+  if (Args.StartsWithFinalLowerGC)
+    if (auto D = julia::Dialect::get(M, /*Given=*/std::nullopt);
+        D && D->getReleases().isSubsetOf(julia::ReleaseSet::since(11)))
+      return "function(" + Args.Pipeline + ")";
+  return Args.Pipeline;
+}
+
+/// Julia's opt runs outside any Julia process, so its tests of the pipeline
+/// give no tls-offset. They also discard the module. Only then may it be
+/// lowered in another form than was asked for, one that needs no such fact.
+static bool lacksProcess(const Module &M, const Arguments &Args) {
+  return Args.LoadsJulia && Args.Output == "/dev/null" &&
+         !M.getModuleFlag("julia.runtime.tls-offset");
+}
+
+Error jlopt::runPipeline(Module &M, const Arguments &Args,
+                         const TargetChoice &Target, bool HasProcessFacts,
+                         raw_ostream &OS) {
+  LoopAnalysisManager LAM;
+  FunctionAnalysisManager FAM;
+  CGSCCAnalysisManager CGAM;
+  ModuleAnalysisManager MAM;
+  PassInstrumentationCallbacks PIC;
+  StandardInstrumentations SI(M.getContext(), /*DebugLogging=*/false);
+  SI.registerCallbacks(PIC, &MAM);
+
+  PassConfigurator Configurator(Target,
+                                !HasProcessFacts && lacksProcess(M, Args));
+  PassBuilder PB(Target.TM.get(), PipelineTuningOptions(), std::nullopt, &PIC);
+#ifdef JULIA_PASSES_AS_PLUGIN
+  julia::registerPlugin(PB);
+#endif
+  PB.registerModuleAnalyses(MAM);
+  PB.registerCGSCCAnalyses(CGAM);
+  PB.registerFunctionAnalyses(FAM);
+  PB.registerLoopAnalyses(LAM);
+  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+
+  ModulePassManager MPM;
+  if (Error E = Configurator.parse(PB, MPM, getPipelineText(M, Args)))
+    return E;
+  if (Args.PrintPipeline) {
+    MPM.printPipeline(OS, [&](StringRef Class) {
+      StringRef Name = PIC.getPassNameForClassName(Class);
+      return Name.empty() ? Class : Name;
+    });
+    OS << '\n';
+    return Error::success();
+  }
+  MPM.run(M, MAM);
+
+  std::string Findings;
+  raw_string_ostream FindingsOS(Findings);
+  if (verifyModule(M, &FindingsOS))
+    return createStringError("the module is broken after the passes\n" +
+                             StringRef(Findings).rtrim());
+  if (Args.Text)
+    PrintModulePass(OS).run(M, MAM);
+  else
+    BitcodeWriterPass(OS).run(M, MAM);
+  return Error::success();
+}

@@ -1,0 +1,209 @@
+//===- jlopt.cpp - A stand-in for Julia's opt -----------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Takes opt command lines that were written for the passes of libjulia-codegen
+/// and runs LLVM's Julia passes. Nothing is written before all has succeeded.
+///
+//===----------------------------------------------------------------------===//
+
+#include "Arguments.h"
+#include "Files.h"
+#include "JuliaInstallation.h"
+#include "Pipeline.h"
+#include "Target.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/WithColor.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/Julia/BuiltinFacts.h"
+#include "llvm/Transforms/Julia/Diagnostic.h"
+#include <cstdlib>
+
+using namespace llvm;
+using namespace llvm::jlopt;
+
+// Not argv[0]: the tool is often installed under the name opt.
+static constexpr const char *ToolName = "jlopt";
+
+static raw_ostream &beginError() { return WithColor::error(errs(), ToolName); }
+
+[[noreturn]] static void exitFromPass() {
+  sys::RunInterruptHandlers();
+  std::exit(1);
+}
+
+namespace {
+/// Stops at the first error, as opt does.
+struct ErrorHandler : DiagnosticHandler {
+  bool handleDiagnostics(const DiagnosticInfo &DI) override {
+    if (DI.getSeverity() != DS_Error)
+      return false;
+    DiagnosticPrinterRawOStream Printer(beginError());
+    DI.print(Printer);
+    errs() << '\n';
+    const auto *Julia = dyn_cast<julia::DiagnosticInfoJulia>(&DI);
+    if (!Julia || Julia->getErrorKind() != julia::ErrorKind::GCInvariant)
+      exitFromPass();
+    // Julia's tests expect a crash. It is not ours, so skip the backtrace.
+    sys::RunInterruptHandlers();
+    sys::unregisterHandlers();
+    std::abort();
+  }
+};
+
+/// What the flags and the environment say about the Julia to compile for.
+struct JuliaChoice {
+  std::optional<julia::Version> Version;
+  std::string FactsPath;
+  std::unique_ptr<JuliaInstallation> Installation;
+
+  /// Takes \p V as the version if none is known yet, or else as the patch
+  /// number of a version that agrees with it.
+  void refine(julia::Version V) {
+    if (!Version || (!Version->Patch && Version->Minor == V.Minor))
+      Version = V;
+  }
+  Error addVersion(StringRef Text, StringRef Source);
+  Error addJulia(StringRef Program);
+};
+} // namespace
+
+Error JuliaChoice::addVersion(StringRef Text, StringRef Source) {
+  if (Text.empty())
+    return Error::success();
+  Expected<julia::Version> V = julia::Version::parse(Text);
+  if (!V)
+    return createStringError(Source + ": " + toString(V.takeError()));
+  refine(*V);
+  return Error::success();
+}
+
+Error JuliaChoice::addJulia(StringRef Program) {
+  if (Program.empty() || Installation)
+    return Error::success();
+  if (Error E = JuliaInstallation::ask(Program).moveInto(Installation))
+    return E;
+  refine(Installation->getFacts().Julia);
+  if (FactsPath.empty())
+    FactsPath = Installation->getFactsPath();
+  return Error::success();
+}
+
+static Expected<JuliaChoice> chooseJulia(const Arguments &Args) {
+  JuliaChoice Choice;
+  Choice.FactsPath = Args.FactsPath;
+  if (Error E = Choice.addVersion(Args.JuliaVersion, "-julia-version"))
+    return std::move(E);
+  if (Error E = Choice.addJulia(Args.JuliaPath))
+    return std::move(E);
+  if (Error E = Choice.addVersion(getVariable("JULIA_PASSES_VERSION"),
+                                  "JULIA_PASSES_VERSION"))
+    return std::move(E);
+  if (Error E = Choice.addJulia(getVariable("JULIA_PASSES_JULIA")))
+    return std::move(E);
+  return std::move(Choice);
+}
+
+static Error printFacts(const JuliaChoice &Choice, raw_ostream &OS) {
+  julia::FactsFile File;
+  if (!Choice.FactsPath.empty()) {
+    if (Error E = julia::FactsFile::read(Choice.FactsPath).moveInto(File))
+      return E;
+  } else if (!Choice.Version) {
+    return createStringError("--print-facts needs a Julia; name one with "
+                             "--julia=PATH or JULIA_PASSES_JULIA");
+  } else {
+    Triple Host(sys::getProcessTriple());
+    File = {*Choice.Version, julia::getBuiltinFacts(*Choice.Version, Host)};
+    if (File.Facts.empty())
+      return createStringError("no facts are built in for Julia " +
+                               File.Julia.str() + " on " + Host.str() +
+                               "; ask that Julia with --julia=PATH");
+  }
+  File.write(OS);
+  return Error::success();
+}
+
+/// Makes \p Choice and the flags that are LLVM's own the passes' defaults.
+static Error setDefaults(const Arguments &Args, const JuliaChoice &Choice) {
+  if (Choice.Version)
+    setLLVMOption("julia-version", Choice.Version->str());
+  setLLVMOption("julia-runtime-facts", Choice.FactsPath);
+  setLLVMOption("julia-host-triple", sys::getProcessTriple());
+
+  SmallVector<const char *> Words = {ToolName};
+  for (const std::string &Flag : Args.LLVMFlags)
+    Words.push_back(Flag.c_str());
+  if (Args.PrintPipeline)
+    Words.push_back("-print-pipeline-passes");
+  if (!cl::ParseCommandLineOptions(Words.size(), Words.data(), "", &errs()))
+    return createStringError("bad usage; see --help");
+  return Error::success();
+}
+
+static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
+                      raw_ostream &OS) {
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmParsers();
+  if (Error E = setDefaults(Args, Choice))
+    return E;
+
+  LLVMContext Ctx;
+  Ctx.setDiagnosticHandler(std::make_unique<ErrorHandler>());
+  Expected<std::unique_ptr<Module>> M = readModule(Args.Input, Ctx);
+  if (!M)
+    return M.takeError();
+  Expected<TargetChoice> Target = prepareForTarget(**M, Args);
+  if (!Target)
+    return Target.takeError();
+  return runPipeline(**M, Args, *Target, !Choice.FactsPath.empty(), OS);
+}
+
+static Error run(ArrayRef<const char *> Words) {
+  Expected<Arguments> Args = Arguments::parse(Words);
+  if (!Args)
+    return Args.takeError();
+  if (Args->Help) {
+    printUsage(outs());
+    return Error::success();
+  }
+  bool WritesBitcode = !Args->Text && !Args->PrintFacts && !Args->PrintPipeline;
+  if (WritesBitcode && Args->Output == "-" && outs().is_displayed())
+    return createStringError(
+        "not writing bitcode to a terminal; use -S or -o FILE");
+
+  Expected<JuliaChoice> Choice = chooseJulia(*Args);
+  if (!Choice)
+    return Choice.takeError();
+  SmallString<0> Result;
+  raw_svector_ostream OS(Result);
+  if (Error E = Args->PrintFacts ? printFacts(*Choice, OS)
+                                 : optimize(*Args, *Choice, OS))
+    return E;
+  return writeFile(Args->Output, Result);
+}
+
+int main(int argc, const char **argv) {
+  InitLLVM Init(argc, argv);
+  // LLVM's own passes and readers report some bad input this way.
+  install_fatal_error_handler([](void *, const char *Reason, bool) {
+    beginError() << Reason << '\n';
+    exitFromPass();
+  });
+  if (Error E = run(ArrayRef(argv, argc).drop_front())) {
+    beginError() << toString(std::move(E)) << '\n';
+    return 1;
+  }
+  return 0;
+}
