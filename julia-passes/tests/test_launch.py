@@ -1,13 +1,12 @@
 """The kernels of the corpus compute the right values."""
 
-from pathlib import Path
-
-from launch import cases, cpu, suite
+from launch import cases, cpu
 from launch.device import WrongValue, cases_of
-from launch.targets import LEVELS, TARGETS
+from launch.suite import LEVELS, PROCESSORS, LaunchTest, lower
 from support import BUILDS
 
-CORPUS = Path(__file__).with_name("corpus")
+from forklib.corpus import CORPUS
+
 KERNELS = cases_of(cases)
 
 # code_llvm prints no callees, so the corpus has only some kernels in that form.
@@ -21,7 +20,7 @@ def corpus(julia, form):
     return {name: KERNELS[name] for name in names}, CORPUS / julia / form, julia, form
 
 
-class OnCpu(suite.LaunchTest):
+class OnCpu(LaunchTest):
     def test_nvptx_julia_1_10(self):
         self.run_on_cpu(*corpus("1.10", "ptx"))
 
@@ -39,7 +38,7 @@ class OnCpu(suite.LaunchTest):
             self.run_on_cpu(*corpus(julia, "code_llvm"))
 
 
-class OnGpu(suite.LaunchTest):
+class OnGpu(LaunchTest):
     def test_julia_1_10(self):
         for form in ("ptx", "code_llvm"):
             self.run_on_gpu(*corpus("1.10", form))
@@ -49,12 +48,14 @@ class OnGpu(suite.LaunchTest):
             self.run_on_gpu(*corpus("1.12", form))
 
 
-class WithoutRepair(suite.LaunchTest):
+class WithoutRepair(LaunchTest):
     """Each repair is needed, and the cases notice when it is missing."""
 
     def run_case(self, build, kernel, julia, form, level, option):
-        lowered = TARGETS[form].lower(build, CORPUS / julia / form / f"{kernel}.ll", level, option)
-        program = cpu.Compiler(build, self.scratch).compile(lowered)
+        lowered = lower(
+            build, CORPUS / julia / form / f"{kernel}.ll", PROCESSORS[form], level, option
+        )
+        program = self.for_cpu(build, lowered)
         KERNELS[kernel][kernel](cpu.Cpu(program, julia))
 
     def each_form(self):

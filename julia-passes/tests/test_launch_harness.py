@@ -2,8 +2,9 @@
 
 from struct import pack
 
-from launch import cpu, suite
+from launch import cpu
 from launch.device import LaunchError
+from launch.suite import LaunchTest
 from support import BUILDS
 
 AMDGPU_LAYOUT = "e-p:64:64-p3:32:32-p5:32:32-i64:64-n32:64-A5"
@@ -25,10 +26,10 @@ def module(layout, body):
     )
 
 
-class Harness(suite.LaunchTest):
+class Harness(LaunchTest):
     def launch(self, build, body, layout=AMDGPU_LAYOUT, **options):
         """Runs `body` in one thread, and returns the four words at %out, which start as 7."""
-        program = cpu.Compiler(build, self.scratch).compile(module(layout, body))
+        program = self.for_cpu(build, module(layout, body))
         device = cpu.Cpu(program, "1.12", seconds=0.5)
         out = device.array("q", [7] * 4)
         device.launch(out.pointer, grid=(1, 1), block=(1, 1), **options)
@@ -81,6 +82,6 @@ class Harness(suite.LaunchTest):
 
     def test_checks_the_sizes_of_arguments(self):
         for build in BUILDS:
-            program = cpu.Compiler(build, self.scratch).compile(module(NVPTX_LAYOUT, ""))
+            program = self.for_cpu(build, module(NVPTX_LAYOUT, ""))
             with self.subTest(llvm=build.llvm), self.assertRaisesRegex(LaunchError, r"\[8\] bytes"):
                 cpu.Cpu(program, "1.12").launch(pack("i", 0))

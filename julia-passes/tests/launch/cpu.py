@@ -13,40 +13,20 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from forklib.packages import find_program
 from support import output_of
+
+from forklib.packages import find_program
 
 from .device import Device, LaunchError
 from .host_ir import HostModule
 
 _FINISHED, _THREW, _FAULTED = 0, 70, 71
 _LIBC = ctypes.CDLL(None)
+_SERIAL = itertools.count()
 
 # For what the host's back end calls, such as fma and 128-bit division.
 for _library in ("libm.so.6", "libgcc_s.so.1"):
     ctypes.CDLL(_library, ctypes.RTLD_GLOBAL)
-
-
-class Compiler:
-    """Makes programs in the directory `scratch`."""
-
-    def __init__(self, build, scratch):
-        self._llc = build.stock / "bin/llc"
-        self._linker = find_program("ld", "ld.lld", "ld.lld-22")
-        self._paths = (Path(scratch, f"host-{build.llvm}-{n}") for n in itertools.count())
-        self._runtime = Path(scratch, "runtime.o")
-        if not self._runtime.exists():
-            source = Path(__file__).with_name("runtime.c")
-            compiler = find_program("cc", "clang-22")
-            output_of(compiler, "-O1", "-fPIC", "-c", source, "-o", self._runtime)
-
-    def compile(self, lowered):
-        module, path = HostModule(lowered), next(self._paths)
-        code, library = path.with_suffix(".o"), path.with_suffix(".so")
-        options = ["-O0", "-mcpu=native", "-relocation-model=pic", "-filetype=obj"]
-        output_of(self._llc, *options, "-o", code, input=module.text)
-        output_of(self._linker, "-shared", "-Bsymbolic", code, self._runtime, "-o", library)
-        return Program(library, module.kernels, has_messages='triple = "nvptx' in lowered)
 
 
 @dataclass(frozen=True)
@@ -54,6 +34,20 @@ class Program:
     library: Path
     kernels: dict
     has_messages: bool
+
+
+def compile_program(build, lowered, scratch):
+    """Compiles for the host, into the directory `scratch`."""
+    runtime = scratch / "runtime.o"
+    if not runtime.exists():
+        source = Path(__file__).with_name("runtime.c")
+        output_of(find_program("cc", "clang-22"), "-O1", "-fPIC", "-c", source, "-o", runtime)
+    module, code = HostModule(lowered), scratch / f"host-{next(_SERIAL)}.o"
+    options = ["-O0", "-mcpu=native", "-relocation-model=pic", "-filetype=obj"]
+    output_of(build.stock / "bin/llc", *options, "-o", code, input=module.text)
+    linker, library = find_program("ld", "ld.lld", "ld.lld-22"), code.with_suffix(".so")
+    output_of(linker, "-shared", "-Bsymbolic", code, runtime, "-o", library)
+    return Program(library, module.kernels, has_messages='triple = "nvptx' in lowered)
 
 
 class Cpu(Device):

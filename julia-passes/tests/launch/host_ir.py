@@ -2,7 +2,7 @@
 
 - Memory keeps the GPU's layout (layout.py). A 32-bit pointer is 64 bits wide in a register, and
   is narrowed where it is stored or becomes an integer.
-- Each load and store is checked for the alignment and address space that it claims.
+- Each load, store and memory intrinsic is checked for the alignment and address space it claims.
 - The GPU's intrinsics become calls of runtime.c.
 - Each kernel K gets a function `launch.K`, which takes the address of the packed arguments.
 
@@ -25,6 +25,7 @@ _GLOBAL = re.compile(r'(@(?:"[^"]*"|\S+) = .*?\b(?:global|constant) )(.*)')
 _RESULT = r'\s+(?P<result>%(?:"[^"]*"|\S+) = )?'
 _ACCESS = re.compile(_RESULT + r"(?P<opcode>load|store) (?:atomic )?(?:volatile )?(?P<rest>.*)")
 _CAST = re.compile(_RESULT + r"(?P<opcode>ptrtoint|inttoptr) (?P<value>.*) to (?P<type>.*)")
+_TRANSFER = re.compile(r"\s+(?:tail )?call void @llvm\.mem(?:cpy|move|set)[\w.]*\((.*)\)")
 _ORDERING = re.compile(r" (unordered|monotonic|acquire|release|seq_cst)$")
 _SIZES = {"half": 2, "bfloat": 2, "float": 4, "double": 8, "ptr": 8}
 
@@ -68,6 +69,10 @@ class HostModule:
         if line.startswith("define") and _KERNEL.search(line):
             line = _KERNEL.sub("", line)
             self._add_launcher(line)
+        if transfer := _TRANSFER.match(line):
+            for argument in split_list(transfer[1]):
+                if claim := re.search(r" align (\d+)", argument):
+                    self._check(argument, claim[1])
         if (access := _ACCESS.match(line)) and self._access(access):
             return
         if (cast := _CAST.match(line)) and self._narrow_cast(cast):
@@ -108,13 +113,15 @@ class HostModule:
     def _resize(self, integer, target):
         return self._emit(f"ptrtoint ptr {self._emit(f'inttoptr {integer} to ptr')} to {target}")
 
+    def _check(self, address, alignment):
+        space = re.match(r"ptr(?: addrspace\((\d+)\))?", address)[1] or 0
+        self._lines.append(f"  call void @check_access({address}, i32 {alignment}, i32 {space})")
+
     def _access(self, access):
         """Checks a load or store, and replaces it if its layout differs. Returns whether it did."""
         value, address, alignment = split_list(access["rest"])
         address = _ORDERING.sub("", address)
-        space = re.match(r"ptr(?: addrspace\((\d+)\))?", address)[1] or 0
-        claims = f"i32 {alignment.removeprefix('align ')}, i32 {space}"
-        self._lines.append(f"  call void @check_access({address}, {claims})")
+        self._check(address, alignment.removeprefix("align "))
         gpu_type = type_at(value)
         if not (fields(gpu_type) or self._layout.is_narrow(gpu_type)):
             return False

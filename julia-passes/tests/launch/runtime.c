@@ -94,6 +94,27 @@ void __assertfail(const char *Message, const char *File, unsigned Line,
   _exit(CharSize == 1 ? Threw : Faulted);
 }
 
+// Older versions of libgcc lack these. A bfloat is returned as a float's low
+// half.
+float __truncsfbf2(float X) {
+  uint32_t Bits;
+  memcpy(&Bits, &X, sizeof Bits);
+  Bits = X != X ? 0x7FC0 : (Bits + 0x7FFF + (Bits >> 16 & 1)) >> 16;
+  memcpy(&X, &Bits, sizeof X);
+  return X;
+}
+
+// Rounding to odd first makes the second rounding the right one.
+float __truncdfbf2(double X) {
+  float Near = X;
+  uint32_t Bits;
+  memcpy(&Bits, &Near, sizeof Bits);
+  if (X < Near || X > Near)
+    Bits = (Bits - (__builtin_fabs(Near) > __builtin_fabs(X))) | 1;
+  memcpy(&Near, &Bits, sizeof Near);
+  return __truncsfbf2(Near);
+}
+
 void gpu_trap(void) { _exit(Threw); }
 
 unsigned gpu_nvvm_read_ptx_sreg_tid_x(void) { return Thread % Block.X; }

@@ -1,23 +1,32 @@
 """Runs every case of a set of kernels, as subtests."""
 
-import dataclasses
 import functools
 import itertools
-import tempfile
-import unittest
-from pathlib import Path
 
-from support import BUILDS
+from gpu_tools import GpuTestCase
+from support import BUILDS, output_of
+
+from forklib.corpus import target_flags
 
 from . import cpu, cuda
-from .targets import LEVELS, NVPTX, TARGETS
+
+LEVELS = (0, 2)
+
+# By the form of the IR, as the directories of the corpus name it.
+PROCESSORS = {"ptx": "sm_90", "gcn": "gfx90a", "code_llvm": "sm_90"}
 
 
-class LaunchTest(unittest.TestCase):
+def lower(build, source, processor, level, *options):
+    """The IR that the back end would get."""
+    passes = f"-passes=julia-device<{';'.join([f'level={level}', *options])}>"
+    return output_of(build.tool("opt"), *target_flags(processor), passes, "-S", source)
+
+
+class LaunchTest(GpuTestCase):
     """In its methods, `kernels` is what `device.cases_of` returns, and `directory` has their IR."""
 
-    def setUp(self):
-        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+    def for_cpu(self, build, lowered):
+        return cpu.compile_program(build, lowered, self.scratch)
 
     def _each_case(self, kernels, directory, prepare, run, **labels):
         """Compiles once for all cases of a kernel. If that fails, each of them fails."""
@@ -33,10 +42,8 @@ class LaunchTest(unittest.TestCase):
             self.assertIn("kernels.jl", message)
 
     def run_on_cpu(self, kernels, directory, julia, form):
-        compilers = {build: cpu.Compiler(build, self.scratch) for build in BUILDS}
-
         def prepare(build, source, level):
-            return compilers[build].compile(TARGETS[form].lower(build, source, level))
+            return self.for_cpu(build, lower(build, source, PROCESSORS[form], level))
 
         def run(case, program):
             case(device := cpu.Cpu(program, julia))
@@ -47,16 +54,16 @@ class LaunchTest(unittest.TestCase):
 
     def run_on_gpu(self, kernels, directory, julia, form):
         try:
-            target, obstacle = dataclasses.replace(NVPTX, cpu=cuda.architecture()), None
+            processor, obstacle = cuda.architecture(), None
         except cuda.NoGpu as error:
-            target, obstacle = None, str(error)
+            processor, obstacle = None, str(error)
 
         def prepare(build, source, level):
             if obstacle:
                 self.skipTest(obstacle)
-            ptx = self.scratch / f"{source.stem}-{build.llvm}-{level}.ptx"
-            target.compile(build, source, level, ptx)
-            return ptx
+            done = self.llc(build, source, processor, f"-O{level}")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            return self.output.rename(self.scratch / f"{source.stem}-{build.llvm}-{level}.ptx")
 
         def run(case, ptx):
             self._check_message(case, cuda.run_case(case, ptx, julia))
