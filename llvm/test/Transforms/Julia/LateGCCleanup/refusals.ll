@@ -1,4 +1,4 @@
-; RUN: not opt -passes='jl-late-gc-cleanup<julia=1.12>' -disable-output %s 2>&1 | FileCheck %s --check-prefixes=CHECK,V12
+; RUN: not opt -passes='jl-late-gc-cleanup<julia=1.13>' -disable-output %s 2>&1 | FileCheck %s --check-prefixes=CHECK,V13
 ; RUN: not opt -passes='jl-late-gc-cleanup<julia=1.14>' -disable-output %s 2>&1 | FileCheck %s --check-prefixes=CHECK,V14
 
 declare ptr @julia.get_pgcstack()
@@ -24,7 +24,7 @@ declare i32 @personality(...)
 ; CHECK-NEXT:   [1] f at file.jl:7
 ; V14-NEXT:   julia.gc_alloc_memory: allocations must be lowered first
 ; V14-NEXT:     %b = call
-; V12-NEXT:   julia.write_barrier: write barriers must be removed first
+; V13-NEXT:   julia.write_barrier: write barriers must be removed first
 ; V14-NEXT:   julia.object_write_barrier: write barriers must be removed first
 ; CHECK-NEXT:   call void
 ; CHECK-NEXT: julia.typeof: needs Julia's object headers

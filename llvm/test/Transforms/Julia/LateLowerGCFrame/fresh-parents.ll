@@ -1,6 +1,7 @@
 ; From Julia 1.14 on barriers stay calls, unless they are needless.
 ; RUN: opt -passes='jl-late-lower-gc-frame<julia=1.14;task-ptls=0;tls-safepoint=0;tls-gc-state=0;gc-barrier=field-precise>' -S %s | FileCheck %s --implicit-check-not='call {{.*}}_barrier'
 ; RUN: opt -passes='jl-late-lower-gc-frame<julia=1.14;task-ptls=0;tls-safepoint=0;tls-gc-state=0;gc-barrier=snapshot>' -S %s | FileCheck %s --check-prefix=SNAPSHOT
+; RUN: opt -passes='jl-late-lower-gc-frame<julia=1.15;task-ptls=0;tls-safepoint=0;tls-gc-state=0;gc-barrier=snapshot-field-precise>' -S %s | FileCheck %s --check-prefix=SNAPSHOT
 
 ; SNAPSHOT-COUNT-7: call {{.*}}_barrier
 
