@@ -102,6 +102,13 @@ static bool takesValue(StringRef Name) {
          (Name.starts_with("julia-") && cl::getRegisteredOptions().count(Name));
 }
 
+/// Whether \p Word is -oFILE, and not another flag that starts with an o.
+static bool isJoinedOutput(StringRef Word) {
+  StringRef Name = Word.drop_front().split('=').first;
+  return Word.starts_with("-o") && !cl::getRegisteredOptions().count(Name) &&
+         (!Word.contains('=') || Name.contains('/'));
+}
+
 Error Parser::parseValue(StringRef Name, StringRef Value) {
   std::string *Text = StringSwitch<std::string *>(Name)
                           .Case("o", &Args.Output)
@@ -182,7 +189,7 @@ Error Parser::parseFlag(StringRef Word) {
     *Switch = true;
   else if (isLegacyFlag(Name) && !HasValue)
     LegacyPasses.push_back(Name);
-  else if (Word.starts_with("-o"))
+  else if (isJoinedOutput(Word))
     Args.Output = Word.drop_front(2);
   else
     return createStringError("unknown flag '" + Word + "'; see --help");

@@ -10,6 +10,7 @@
 #include "Arguments.h"
 #include "PassNames.h"
 #include "Target.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeWriterPass.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -103,8 +104,12 @@ Error PassConfigurator::parse(PassBuilder &PB, ModulePassManager &MPM,
                                         : Name == CPUFeatures && hasTarget();
     return IsConfigured ? (Prefix + Name).str() : Name.str();
   });
-  if (Error E = PB.parsePassPipeline(MPM, Renamed))
-    return E;
+  if (Error E = PB.parsePassPipeline(MPM, Renamed)) {
+    std::string Message = toString(std::move(E));
+    SmallVector<StringRef> Parts;
+    StringRef(Message).split(Parts, Prefix);
+    return createStringError(join(Parts, ""));
+  }
   return Refusal.empty() ? Error::success() : createStringError(Refusal);
 }
 

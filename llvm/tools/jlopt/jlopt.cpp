@@ -74,7 +74,8 @@ struct JuliaChoice {
       Version = V;
   }
   Error addVersion(StringRef Text, StringRef Source);
-  Error addJulia(StringRef Program);
+  /// A Julia that \p IsDefault yields to another version that was given.
+  Error addJulia(StringRef Program, bool IsDefault);
 };
 } // namespace
 
@@ -88,13 +89,15 @@ Error JuliaChoice::addVersion(StringRef Text, StringRef Source) {
   return Error::success();
 }
 
-Error JuliaChoice::addJulia(StringRef Program) {
+Error JuliaChoice::addJulia(StringRef Program, bool IsDefault) {
   if (Program.empty() || Installation)
     return Error::success();
   if (Error E = JuliaInstallation::ask(Program).moveInto(Installation))
     return E;
-  refine(Installation->getFacts().Julia);
-  if (FactsPath.empty())
+  julia::Version Own = Installation->getFacts().Julia;
+  refine(Own);
+  bool Agrees = Version->Minor == Own.Minor && Version->Patch == Own.Patch;
+  if (FactsPath.empty() && (Agrees || !IsDefault))
     FactsPath = Installation->getFactsPath();
   return Error::success();
 }
@@ -104,12 +107,13 @@ static Expected<JuliaChoice> chooseJulia(const Arguments &Args) {
   Choice.FactsPath = Args.FactsPath;
   if (Error E = Choice.addVersion(Args.JuliaVersion, "-julia-version"))
     return std::move(E);
-  if (Error E = Choice.addJulia(Args.JuliaPath))
+  if (Error E = Choice.addJulia(Args.JuliaPath, /*IsDefault=*/false))
     return std::move(E);
   if (Error E = Choice.addVersion(getVariable("JULIA_PASSES_VERSION"),
                                   "JULIA_PASSES_VERSION"))
     return std::move(E);
-  if (Error E = Choice.addJulia(getVariable("JULIA_PASSES_JULIA")))
+  if (Error E = Choice.addJulia(getVariable("JULIA_PASSES_JULIA"),
+                                /*IsDefault=*/true))
     return std::move(E);
   return std::move(Choice);
 }
