@@ -22,9 +22,12 @@ using namespace llvm::julia;
 static bool hasOnlyOldChildren(const WriteBarrierInst &Barrier,
                                const GCRoots *Roots) {
   return all_of(Barrier.getChildren(), [&](Value *Child) {
-    return Child == Barrier.getParentObject() || isa<Constant>(Child) ||
-           (Roots && Roots->Kept.getLifetime(Roots->Bases.getRoot(Child)) ==
-                         Lifetime::Permanent);
+    if (Child == Barrier.getParentObject() || isa<Constant>(Child))
+      return true;
+    if (!Roots)
+      return false;
+    RootId Id = Roots->Bases.getRoot(Child);
+    return isRoot(Id) && Roots->Kept.getLifetime(Id) == Lifetime::Permanent;
   });
 }
 

@@ -41,6 +41,20 @@ define void @needless(ptr addrspace(10) %p) {
   ret void
 }
 
+; A constant counts only where it is the child itself.
+; CHECK-LABEL: @constant_in_disguise(
+; CHECK-COUNT-2: call void @julia.queue_gc_root
+@object = external addrspace(10) global i8
+define void @constant_in_disguise(ptr addrspace(10) %p) {
+  %stack = call ptr @julia.get_pgcstack()
+  %pair = insertvalue [2 x ptr addrspace(10)] zeroinitializer, ptr addrspace(10) @object, 1
+  %field = extractvalue [2 x ptr addrspace(10)] %pair, 1
+  call void (ptr addrspace(10), ...) @julia.write_barrier(ptr addrspace(10) %p, ptr addrspace(10) %field)
+  %frozen = freeze ptr addrspace(10) @object
+  call void (ptr addrspace(10), ...) @julia.write_barrier(ptr addrspace(10) %p, ptr addrspace(10) %frozen)
+  ret void
+}
+
 ; What the task or the caller keeps alive may still be young.
 ; CHECK-LABEL: @external(
 ; CHECK-COUNT-2: call void @julia.queue_gc_root
