@@ -62,7 +62,9 @@ bool julia::canMoveObject(AllocInst &Alloc, const DataLayout &DL) {
     if (!Call || Call->getIntrinsicID() == Intrinsic::not_intrinsic)
       return true;
     SmallVector<Type *, 4> Overloads;
-    return !carriesPointers(*Call, Users) &&
+    // An element-wise atomic intrinsic is invalid without its alignments.
+    return !(isa<AnyMemIntrinsic>(Call) && !isa<MemIntrinsic>(Call)) &&
+           !carriesPointers(*Call, Users) &&
            findStackOverload(*Call, Users, DL, Overloads);
   });
 }
@@ -94,6 +96,10 @@ Align ObjectMover::getAlignment(uint64_t Size) const {
   if (MaybeAlign Uniform = getUniformAlign())
     return *Uniform;
   Align Alignment(Size <= 1 ? 1 : std::min<uint64_t>(16, NextPowerOf2(Size)));
+  // Those at a variable offset are not among Info.Accesses.
+  for (Instruction *I : Users.Others)
+    if (isa<LoadInst, StoreInst>(I))
+      Alignment = std::max(Alignment, getLoadStoreAlignment(I));
   for (const ObjectAccess &Access : Info.Accesses)
     Alignment = std::max(Alignment, Access.Alignment);
   return Alignment;
@@ -105,7 +111,11 @@ void ObjectMover::createCopy(uint64_t Size) {
     Copy = createAlloca(B.getInt8Ty(), Align(1), B.getInt64(0));
   } else if (Info.HasRefs) {
     Type *RefTy = getTrackedPointerType(B.getContext());
-    uint64_t Count = Size / Ctx.DL.getTypeAllocSize(RefTy).getFixedValue();
+    uint64_t RefSize = Ctx.DL.getTypeAllocSize(RefTy);
+    // Only a memset can reach a last part that is too small for a reference.
+    bool IsFilled =
+        any_of(Users.Others, [](Instruction *I) { return isa<MemSetInst>(I); });
+    uint64_t Count = IsFilled ? divideCeil(Size, RefSize) : Size / RefSize;
     Copy = createAlloca(RefTy, getAlignment(Size), B.getInt64(Count));
   } else {
     Copy = createAlloca(getBitsType(Size), getAlignment(Size));

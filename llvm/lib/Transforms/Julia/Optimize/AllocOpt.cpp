@@ -126,7 +126,8 @@ void AllocOptimizer::optimize(AllocInst &Alloc, uint64_t Size) {
   bool IsMemory = isa<AllocMemoryInst>(Alloc);
   bool AddressTaken =
       Info.AddressTaken || Info.LoadedAsData || (IsMemory && Info.Read);
-  if (!AddressTaken && !Info.Read && !(Info.Preserved && Info.StoresRefs)) {
+  if (!AddressTaken && !Info.Read &&
+      !(Info.Preserved && (Info.StoresRefs || Info.StoresStrayRefs))) {
     ++NumRemoved;
     noteReplaced(Alloc, "Dead Allocation", "GC allocation removed");
     return removeObject(Alloc, Ctx);
