@@ -106,7 +106,8 @@ class Build:
 
     def make_tool(self, name: str) -> Path:
         """Builds the tool `name` if it is one of ours."""
-        self.configure()
-        if name in (self.directory / "tools.txt").read_text().split():
+        if name in ("llc", "opt") or (ROOT / "llvm/tools" / name).is_dir():
             self.make([name])
+        else:
+            self._install()
         return self.tool(name)

@@ -9,9 +9,10 @@ from pathlib import Path
 from .system import CACHE, ForkError, locked, made_once, progress, run
 
 
-def _is_installed(package: str) -> bool:
-    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}", package]
-    return subprocess.run(query, capture_output=True, text=True, check=False).stdout == "installed"
+def _missing(packages: Sequence[str]) -> list[str]:
+    query = ["dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\\n", *packages]
+    lines = subprocess.run(query, capture_output=True, text=True, check=False).stdout.splitlines()
+    return [package for package in packages if f"{package} installed" not in lines]
 
 
 def has_apt() -> bool:
@@ -20,10 +21,10 @@ def has_apt() -> bool:
 
 def install_debian(packages: Sequence[str]) -> None:
     """Does nothing without apt: there the user provides the tools."""
-    if not has_apt() or all(map(_is_installed, packages)):
+    if not has_apt() or not _missing(packages):
         return
     with locked(CACHE / "apt"):
-        missing = [package for package in packages if not _is_installed(package)]
+        missing = _missing(packages)
         if not missing:
             return
         as_root = [] if os.geteuid() == 0 else ["sudo"]

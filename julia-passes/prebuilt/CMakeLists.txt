@@ -62,7 +62,5 @@ endif()
 add_subdirectory(${FORK_LLVM_DIR}/tools/jlopt jlopt)
 add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
 
-get_property(tools GLOBAL PROPERTY FORK_TOOLS)
-file(CONFIGURE OUTPUT tools.txt CONTENT "llc opt ${tools}")
 configure_file(lit.cfg.py test/lit.cfg.py @ONLY)
 configure_file(Unit/lit.cfg.py unittests/lit.cfg.py @ONLY)
