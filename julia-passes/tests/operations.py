@@ -30,6 +30,7 @@ def _math():
             yield f"{name}.{s}", (t, (t, t), f"{name} {t} %a, %b", "")
         if not t.startswith("<"):
             yield f"ldexp.{s}", _call(t, f"ldexp.{s}.i32", t, "i32")
+            yield f"ldexp.{s}.i64", _call(t, f"ldexp.{s}.i64", t, "i64")
             yield f"frexp.{s}", _call(f"{{{t}, i32}}", f"frexp.{s}.i32", t)
             for name in ("lround", "llround", "lrint", "llrint"):
                 yield f"{name}.{s}", _call("i64", f"{name}.i64.{s}", t)
@@ -50,7 +51,7 @@ def _integers():
 
 def _conversions():
     scalars = [(t, s) for t, s in FLOATS.items() if not t.startswith("<")]
-    pairs = [(t, s, i, i) for (t, s), i in itertools.product(scalars, ("i8", "i64", "i128"))]
+    pairs = [(t, s, i, i) for (t, s), i in itertools.product(scalars, ("i1", "i8", "i64", "i128"))]
     pairs += [("double", "f64", "i256", "i256"), ("<2 x float>", "v2f32", "<2 x i128>", "v2i128")]
     for t, s, i, name in pairs:
         for op in ("sitofp", "uitofp"):
@@ -94,7 +95,7 @@ def _atomics():
             yield f"{kind}.{t}.{order}", _atomic(kind, t, order)
         for name, scope in scopes.items():
             yield f"{kind}.{name}", _atomic(kind, "i32", "seq_cst", scope=scope)
-        for space in (1, 3, 5):
+        for space in (1, 3, 4, 5) if kind == "load" else (1, 3, 5):
             yield f"{kind}.space{space}", _atomic(kind, "i32", "seq_cst", f"ptr addrspace({space})")
         yield f"{kind}.misaligned", _atomic(kind, "i64", "monotonic", align=4)
     for kind, t in itertools.product("xchg sub nand xor min umax uinc_wrap".split(), INTEGERS):

@@ -55,6 +55,47 @@ class Compiles(GpuTestCase):
         self.check("*/code_llvm/*")
 
 
+class Variations(GpuTestCase):
+    def check(self, text, processors=("sm_80", "gfx90a")):
+        module = self.scratch / "variation.ll"
+        module.write_text(text)
+        for build, processor, level in itertools.product(BUILDS, processors, ("-O0", "-O2")):
+            with self.subTest(llvm=build.llvm, gpu=processor, level=level):
+                self.assert_accepted(build, module, processor, level)
+
+    def test_source_file_that_is_not_ascii(self):
+        text = (CORPUS / "1.12/ptx/bounds.ll").read_text()
+        self.check(text.replace("kernels.jl", "josé.jl"), ["sm_80"])
+
+    def test_full_debug_info(self):
+        text = (CORPUS / "1.12/code_llvm/bounds.ll").read_text()
+        self.assertIn("emissionKind: NoDebug", text)
+        self.check(text.replace("emissionKind: NoDebug", "emissionKind: FullDebug"), ["sm_80"])
+
+    def test_odd_names_and_parameters(self):
+        names = ("function_name", "inlined_at", "A7", "WARP_SZ", ".text", "_", "1st", "a\\0Ab")
+        kernel = """
+            define void @"{}"({{}} %ghost, i24 %small, i256 %large, ptr %p, ptr %q) {{
+              %slot = alloca i24
+              store volatile i24 %small, ptr %slot
+              store i256 %large, ptr %p
+              %order = call i32 @memcmp(ptr %p, ptr %q, i64 1000)
+              store i32 %order, ptr %q
+              ret void
+            }}
+            !{} = !{{ptr @"{}"}}"""
+        listed = ", ".join(f"!{number}" for number, _ in enumerate(names, 1))
+        self.check(
+            "".join(kernel.format(name, number, name) for number, name in enumerate(names, 1))
+            + f"""
+            declare i32 @memcmp(ptr, ptr, i64)
+            !julia.kernel = !{{{listed}}}
+            !llvm.module.flags = !{{!0}}
+            !0 = !{{i32 1, !"julia.version", !"1.12"}}
+            """
+        )
+
+
 class Quality(GpuTestCase):
     def each(self, *patterns):
         modules = [module for pattern in patterns for module in corpus.modules(pattern)]

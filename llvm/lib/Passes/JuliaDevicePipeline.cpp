@@ -132,7 +132,7 @@ void DeviceRun::optimize(unsigned Level) {
 
 void DeviceRun::lower() {
   add<DeviceCheckPass, DeviceObjectsPass, DeviceExceptionsPass>();
-  add({{"F", "jl-late-gc-cleanup"}});
+  add({{"M", "always-inline"}, {"F", "jl-late-gc-cleanup"}});
   add<DeviceAddrspacesPass>();
   add({{"F",
         Opts.Level == 0

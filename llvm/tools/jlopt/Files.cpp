@@ -9,24 +9,34 @@
 #include "Files.h"
 #include "Arguments.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
 using namespace llvm::jlopt;
 
-Expected<std::unique_ptr<Module>> jlopt::readModule(StringRef Path,
-                                                    LLVMContext &Ctx) {
+Expected<std::unique_ptr<Module>>
+jlopt::readModule(StringRef Path, LLVMContext &Ctx, std::string &Producer) {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> Input =
+      MemoryBuffer::getFileOrSTDIN(Path);
+  if (!Input)
+    return createStringError(
+        Path + ": Could not open input file: " + Input.getError().message());
+  // This fails on text.
+  consumeError(getBitcodeProducerString(**Input).moveInto(Producer));
+
   // The upgrade aborts on a module that does not verify, so it has to wait.
   constexpr StringLiteral NoUpgrade = "disable-auto-upgrade-debug-info";
   setLLVMOption(NoUpgrade, "true");
   SMDiagnostic Problem;
-  std::unique_ptr<Module> M = parseIRFile(Path, Problem, Ctx);
+  std::unique_ptr<Module> M = parseIR(**Input, Problem, Ctx);
   setLLVMOption(NoUpgrade, "false");
   if (M)
     return std::move(M);

@@ -20,8 +20,9 @@ class Module;
 namespace jlopt {
 
 /// Reads text or bitcode from \p Path, which may be "-". The module is not
-/// verified.
-Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx);
+/// verified. \p Producer receives the name of the LLVM that wrote bitcode.
+Expected<std::unique_ptr<Module>> readModule(StringRef Path, LLVMContext &Ctx,
+                                             std::string &Producer);
 
 /// Verifies a module from readModule, and drops debug info that is invalid.
 Error verifyInput(Module &M);

@@ -27,6 +27,7 @@
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Julia/BuiltinFacts.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
+#include "llvm/Transforms/Julia/Features.h"
 #include <cstdlib>
 
 using namespace llvm;
@@ -165,9 +166,14 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
 
   LLVMContext Ctx;
   Ctx.setDiagnosticHandler(std::make_unique<ErrorHandler>());
-  Expected<std::unique_ptr<Module>> M = readModule(Args.Input, Ctx);
+  std::string Producer;
+  Expected<std::unique_ptr<Module>> M = readModule(Args.Input, Ctx, Producer);
   if (!M)
     return M.takeError();
+  if (std::optional<julia::Version> Writer =
+          julia::getVersionOfProducer(Producer);
+      Writer && !Choice.Version)
+    setLLVMOption("julia-version", Writer->str());
   Expected<TargetChoice> Target = prepareForTarget(**M, Args);
   if (!Target)
     return Target.takeError();

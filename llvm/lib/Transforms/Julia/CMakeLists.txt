@@ -19,10 +19,12 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
   Device/AliasAnalysis.cpp
+  Device/Alignment.cpp
   Device/Boxes.cpp
   Device/Calls.cpp
   Device/Check.cpp
   Device/Constants.cpp
+  Device/DebugInfo.cpp
   Device/DeviceModule.cpp
   Device/DeviceOptions.cpp
   Device/DeviceTarget.cpp

@@ -150,6 +150,19 @@ TEST(JuliaDetection, Parameters) {
       "1.13 to 1.15");
 }
 
+TEST(JuliaDetection, BitcodeProducer) {
+  auto Tell = [](StringRef Producer) {
+    std::optional<Version> V = getVersionOfProducer(Producer);
+    return V ? V->str() : "unknown";
+  };
+  EXPECT_EQ(Tell("LLVM15.0.7jl"), "1.10");
+  EXPECT_EQ(Tell("LLVM16.0.6jl"), "1.11");
+  EXPECT_EQ(Tell("LLVM18.1.7jl"), "1.12");
+  EXPECT_EQ(Tell("LLVM20.1.8jl"), "1.13");
+  EXPECT_EQ(Tell("LLVM23.1.0jl"), "unknown");
+  EXPECT_EQ(Tell("LLVM18.1.7"), "unknown");
+}
+
 TEST(JuliaDetection, Contradiction) {
   EXPECT_EQ(detect(withScope("jnoalias_mutdata") + "\n" +
                    withFlag("!\"julia.debug_level\", i32 1")),

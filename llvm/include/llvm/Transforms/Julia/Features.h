@@ -29,6 +29,14 @@ ReleaseSet getReleases(Feature F);
 /// A noun phrase for \p F.
 StringRef getDescription(Feature F);
 
+/// Whether \p D has \p F whichever patch release it is. Dialect::has takes a
+/// version without a patch number for that minor version's default release.
+bool hasInEveryPatch(const Dialect &D, Feature F);
+
+/// The Julia whose own LLVM names itself \p Producer in bitcode, such as
+/// "LLVM18.1.7jl", if that tells. A module does not keep this clue.
+std::optional<Version> getVersionOfProducer(StringRef Producer);
+
 } // namespace llvm::julia
 
 #endif // LLVM_TRANSFORMS_JULIA_FEATURES_H

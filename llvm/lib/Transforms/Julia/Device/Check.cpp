@@ -22,6 +22,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
 
 using namespace llvm;
@@ -58,6 +59,9 @@ static Finding describeRuntimeFunction(const GlobalValue &Symbol) {
     return refuseTry();
   if (Name.starts_with("gc_") && Name.contains("alloc"))
     return refuseOptimized(Symbol.getName());
+  if (Name.starts_with("get_nth_field"))
+    return refuse("a field is chosen at run time, through " + Symbol.getName(),
+                  "index a tuple of mixed types only with constants");
   if (Name.starts_with("box_float"))
     return refuse(
         "the type tag for " + Symbol.getName() +
@@ -143,14 +147,25 @@ static bool usesTask(const Instruction &I) {
   });
 }
 
+static bool needsDynamicStack(const Instruction &I) {
+  if (const auto *Alloca = dyn_cast<AllocaInst>(&I))
+    return !isa<ConstantInt>(Alloca->getArraySize());
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                              Call->getIntrinsicID());
+}
+
 static std::optional<Finding>
 check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
   if (const auto *Refusal = dyn_cast<RefusalInst>(&I))
     return refuse(Refusal->getReason(), Refusal->getHint());
-  for (const Use &U : I.operands())
+  for (const Use &U : I.operands()) {
     if (const auto *F = dyn_cast<Function>(U))
       if (std::optional<Finding> Found = checkFunction(DM, U, *F))
         return Found;
+    if (const auto *C = dyn_cast<Constant>(U); C && C->isThreadDependent())
+      return refuse("a thread-local variable", "use a local variable");
+  }
   if (const GlobalValue *Symbol = findHostSymbol(I))
     return describeSymbol(DM, *Symbol);
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
@@ -167,6 +182,9 @@ check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
   if (usesTask(I))
     return refuse("the current task does not exist on the device",
                   "avoid task-local state, such as the default random numbers");
+  if (needsDynamicStack(I))
+    return refuse("stack memory whose size is not a constant",
+                  "give it a fixed size");
   if (std::optional<Finding> Found = checkAtomic(DM, I))
     return Found;
   return checkArithmetic(DM, I);
@@ -178,7 +196,7 @@ static Refusals findRefusals(DeviceModule &DM) {
   Refusals Found;
   for (Function &F : DM.M) {
     // Its user is refused, in words that the programmer knows.
-    if (getSymbolKind(F) == SymbolKind::ForeignBinding)
+    if (getSymbolKind(F) == SymbolKind::ForeignBinding && F.hasLocalLinkage())
       continue;
     for (Instruction &I : instructions(F))
       if (std::optional<Finding> Refusal = check(DM, Host, I))

@@ -164,7 +164,23 @@ static void promoteReferences(Function &F) {
   PromoteMemToReg(Allocas, DT);
 }
 
+/// For Float16, Julia asks its runtime, which answers with a boxed Bool.
+static void foldRuntimeHaveFMA(Module &M) {
+  for (StringRef Name : {"jl_have_fma", "ijl_have_fma"}) {
+    for (CallInst *Call : getDirectCalls(M.getFunction(Name))) {
+      if (!Call->getType()->isPointerTy())
+        continue;
+      IRBuilder<> B(Call);
+      Value *True = B.CreateLoad(B.getPtrTy(),
+                                 M.getOrInsertGlobal("jl_true", B.getPtrTy()));
+      Call->replaceAllUsesWith(B.CreateAddrSpaceCast(True, Call->getType()));
+      Call->eraseFromParent();
+    }
+  }
+}
+
 void DeviceConstantsPass::lower(DeviceModule &DM) {
+  foldRuntimeHaveFMA(DM.M);
   HostConstantFolder(DM).run();
   for (Function &F : DM.M)
     if (!F.isDeclaration())

@@ -30,6 +30,9 @@ static Error checkTargetMachine(const TargetMachine *TM) {
   if (!CPU.empty() && !Info.isCPUStringValid(CPU))
     return createStringError("unknown processor '" + CPU + "' for " + Triple +
                              "; -mcpu=help lists the known ones");
+  if (!getDeviceTarget(TM->getTargetTriple())->HasGenericPointers(*TM))
+    return createStringError(
+        "Julia code needs generic pointers; name a newer processor with -mcpu");
   for (StringRef Feature : split(TM->getTargetFeatureString(), ','))
     if (!Feature.empty() && !isKnownFeature(Info, Feature))
       return createStringError("unknown feature '" + Feature + "' for " +
@@ -168,7 +171,7 @@ void julia::removeUnusedGlobals(Module &M) {
 void julia::moveBody(Function &From, Function &To, ArrayRef<Value *> Args) {
   To.splice(To.begin(), &From);
   for (auto [Old, New] : zip_equal(From.args(), Args)) {
-    if (Old.hasName())
+    if (Old.hasName() && !isa<Constant>(New))
       New->takeName(&Old);
     Old.replaceAllUsesWith(New);
   }

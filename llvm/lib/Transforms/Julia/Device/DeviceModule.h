@@ -96,6 +96,12 @@ CallInst *callHook(IRBuilderBase &B, Function &Hook, ArrayRef<Value *> Args);
 /// Whether the target lays out \p Ty as Julia does.
 bool hasJuliaLayout(DeviceModule &DM, Type *Ty);
 
+/// Lowers each alignment that Julia may have overstated, or makes it true.
+void repairAlignments(Module &M);
+
+/// Reduces the debug info of \p M to source lines, in a form that ptxas takes.
+void useDebugDirectives(Module &M);
+
 /// Stands for a throw until jl-device-exceptions.
 class ThrowInst : public CallInst {
 public:

@@ -49,6 +49,10 @@ static DeviceTarget describeNVPTX() {
   T.GetMathFunction = [](StringRef Name, bool IsDouble) {
     return ("__nv_" + Name + (IsDouble ? "" : "f")).str();
   };
+  T.GetArchitecture = [](const TargetMachine &TM) {
+    return 10 * getComputeCapability(TM);
+  };
+  T.HasGenericPointers = [](const TargetMachine &) { return true; };
   T.HasHalfArithmetic = [](const TargetMachine &TM) {
     return getComputeCapability(TM) >= 53;
   };
@@ -92,6 +96,12 @@ static DeviceTarget describeAMDGPU() {
   T.MathLibrary = "OCML";
   T.GetMathFunction = [](StringRef Name, bool IsDouble) {
     return ("__ocml_" + Name + (IsDouble ? "_f64" : "_f32")).str();
+  };
+  T.HasGenericPointers = [](const TargetMachine &TM) {
+    // Without a processor, the back end picks one that suits the OS.
+    if (TM.getTargetCPU().empty())
+      return TM.getTargetTriple().getOS() == Triple::AMDHSA;
+    return TM.getMCSubtargetInfo()->checkFeatures("+flat-address-space");
   };
   T.HasHalfArithmetic = [](const TargetMachine &TM) {
     return TM.getMCSubtargetInfo()->checkFeatures("+16-bit-insts");

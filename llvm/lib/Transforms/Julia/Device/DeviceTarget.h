@@ -59,6 +59,11 @@ struct DeviceTarget {
   StringRef MathLibrary;
   std::string (*GetMathFunction)(StringRef Name, bool IsDouble);
 
+  /// The value of __CUDA_ARCH for __nvvm_reflect. Null if there is no such
+  /// thing.
+  unsigned (*GetArchitecture)(const TargetMachine &TM);
+  /// Objects need pointers that can point into any memory.
+  bool (*HasGenericPointers)(const TargetMachine &TM);
   bool (*HasHalfArithmetic)(const TargetMachine &TM);
   bool (*HasBFloatArithmetic)(const TargetMachine &TM);
 

@@ -82,9 +82,11 @@ static SmallSetVector<Function *, 8> withCallees(ArrayRef<Function *> Roots) {
 }
 
 /// Moves the throws into the kernels, where a return ends just one thread.
-/// Those in recursive functions stay where they are.
+/// Those in functions that are recursive, or too large to copy, stay where they
+/// are.
 static void inlineThrowers(DeviceModule &DM,
                            const SmallSetVector<Function *, 8> &Except) {
+  constexpr uint64_t MaxGrowth = 20000;
   SmallSetVector<Function *, 8> Throwers;
   for (CallInst *Throw : getThrows(DM.M))
     Throwers.insert(Throw->getFunction());
@@ -94,7 +96,8 @@ static void inlineThrowers(DeviceModule &DM,
   // Each function is inlined once, everywhere. In a cycle, the last one left
   // has come to call itself.
   for (Function *F : Throwers) {
-    if (Except.contains(F) || !isInlineViable(*F).isSuccess())
+    if (Except.contains(F) || !isInlineViable(*F).isSuccess() ||
+        uint64_t(F->getInstructionCount()) * F->getNumUses() > MaxGrowth)
       continue;
     for (CallInst *Call : getDirectCalls(F)) {
       InlineFunctionInfo Info;
@@ -123,10 +126,21 @@ void ThrowLowering::callAssertFail(IRBuilderBase &B, StringRef Message,
   FunctionCallee AssertFail =
       DM.M.getOrInsertFunction("__assertfail", B.getVoidTy(), String, String,
                                B.getInt32Ty(), String, B.getInt64Ty());
-  CallInst *Call = B.CreateCall(
-      AssertFail, {getString(Message), getString(Outer.File),
-                   B.getInt32(Outer.Line), getString(Outer.Function),
-                   /*CharSize=*/B.getInt64(1)});
+  SmallVector<Value *> Args = {
+      getString(Message), getString(Outer.File), B.getInt32(Outer.Line),
+      getString(Outer.Function), /*CharSize=*/B.getInt64(1)};
+  // The user's own declaration takes integers up to Julia 1.11.
+  Type *Word = B.getInt64Ty();
+  if (auto *Own = dyn_cast<Function>(AssertFail.getCallee());
+      Own &&
+      Own->getFunctionType() ==
+          FunctionType::get(B.getVoidTy(),
+                            {Word, Word, B.getInt32Ty(), Word, Word}, false)) {
+    AssertFail = Own;
+    for (auto [Arg, Param] : zip_equal(Args, Own->args()))
+      Arg = B.CreateBitOrPointerCast(Arg, Param.getType());
+  }
+  CallInst *Call = B.CreateCall(AssertFail, Args);
   Call->addFnAttr(Attribute::Cold);
   Call->setDoesNotThrow();
 }

@@ -8,12 +8,10 @@
 
 #include "DeviceModule.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"
-#include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -40,9 +38,10 @@ static std::string makeLegal(StringRef Name, StringRef Punctuation) {
       Legal += "u" + utohexstr(Code) + "_";
     }
   }
-  // PTX has no symbol that is one mark, and one predefined symbol.
-  if (Legal.empty() || isDigit(Legal.front()) ||
-      (Legal.size() == 1 && !isAlpha(Legal.front())) || Legal == "WARP_SZ")
+  // What an assembler takes for a number, a directive or a keyword.
+  if (Legal.empty() || isDigit(Legal.front()) || Legal.front() == '.' ||
+      (Legal.size() == 1 && !isAlpha(Legal.front())) ||
+      is_contained({"A7", "WARP_SZ", "function_name", "inlined_at"}, Legal))
     Legal.insert(0, "julia_");
   return Legal;
 }
@@ -59,41 +58,6 @@ static void legalizeNames(DeviceModule &DM) {
       Unique = Legal + "_" + std::to_string(Number);
     GV.setName(Unique);
   }
-}
-
-/// With line tables the PTX says `.target sm_90, debug`, and ptxas does not
-/// optimize it. Directives keep the source lines without that. Full debug info
-/// is kept for a user who does not optimize either.
-static void useDebugDirectives(DeviceModule &DM) {
-  NamedMDNode *Units = DM.M.getNamedMetadata("llvm.dbg.cu");
-  ValueToValueMapTy Map;
-  for (unsigned I = 0, E = Units ? Units->getNumOperands() : 0; I != E; ++I) {
-    auto *Unit = cast<DICompileUnit>(Units->getOperand(I));
-    if (Unit->getEmissionKind() != DICompileUnit::LineTablesOnly &&
-        (Unit->getEmissionKind() != DICompileUnit::FullDebug ||
-         DM.Opts.Level == 0))
-      continue;
-    auto *New = DICompileUnit::getDistinct(
-        Unit->getContext(), Unit->getSourceLanguage(), Unit->getFile(),
-        Unit->getProducer(), Unit->isOptimized(), Unit->getFlags(),
-        Unit->getRuntimeVersion(), Unit->getSplitDebugFilename(),
-        DICompileUnit::DebugDirectivesOnly, /*EnumTypes=*/nullptr,
-        /*RetainedTypes=*/nullptr, /*GlobalVariables=*/nullptr,
-        /*ImportedEntities=*/nullptr, /*Macros=*/nullptr, Unit->getDWOId(),
-        Unit->getSplitDebugInlining(), Unit->getDebugInfoForProfiling(),
-        Unit->getNameTableKind(), Unit->getRangesBaseAddress(),
-        Unit->getSysRoot(), Unit->getSDK());
-    Map.MD()[Unit].reset(New);
-    Units->setOperand(I, New);
-  }
-  if (!Map.hasMD())
-    return;
-  ValueMapper Mapper(Map,
-                     RF_ReuseAndMutateDistinctMDs | RF_IgnoreMissingLocals);
-  for (Function &F : DM.M)
-    Mapper.remapFunction(F);
-  for (GlobalVariable &GV : DM.M.globals())
-    Mapper.remapGlobalObjectMetadata(GV);
 }
 
 static void replaceMarker(Module &M) {
@@ -114,6 +78,6 @@ void DeviceFinishPass::lower(DeviceModule &DM) {
   removeUnusedGlobals(DM.M);
   legalizeNames(DM);
   if (DM.Target.NeedsDebugDirectives)
-    useDebugDirectives(DM);
+    useDebugDirectives(DM.M);
   replaceMarker(DM.M);
 }

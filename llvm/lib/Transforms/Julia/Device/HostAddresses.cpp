@@ -28,7 +28,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
+
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 using namespace llvm;
@@ -39,7 +39,13 @@ static bool mayPointToHost(Type *Ty) {
   return isPointerIn(Ty, AddrSpace::Generic) || isSpecialPointer(Ty);
 }
 
+/// Up to Julia 1.11 a Ptr is an integer, and its offsets are additions. This
+/// takes a number for an address if it is where a heap or an image can be.
 static bool isHostLiteral(const Value *V) {
+  if (const auto *Number = dyn_cast<ConstantInt>(V))
+    return Number->getBitWidth() == 64 &&
+           Number->getValue().getActiveBits() > 40 &&
+           Number->getValue().getActiveBits() <= 56;
   const auto *Expr = dyn_cast<ConstantExpr>(V);
   while (Expr && (Expr->getOpcode() == Instruction::AddrSpaceCast ||
                   Expr->getOpcode() == Instruction::GetElementPtr))
@@ -50,19 +56,8 @@ static bool isHostLiteral(const Value *V) {
 }
 
 static bool isSource(const DeviceModule &DM, const Instruction &I) {
-  using namespace PatternMatch;
   if (isa<TypeOfInst>(I))
     return true;
-  if (isa<IntToPtrInst>(I)) {
-    // Up to Julia 1.11 a Ptr is an integer, and its offsets are additions.
-    const APInt *Literal = nullptr;
-    return mayPointToHost(I.getType()) &&
-           PatternMatch::match(
-               I.getOperand(0),
-               m_CombineOr(m_APInt(Literal),
-                           m_c_Add(m_Value(), m_APInt(Literal)))) &&
-           Literal->getActiveBits() > 40 && Literal->getActiveBits() <= 56;
-  }
   const auto *Load = dyn_cast<LoadInst>(&I);
   if (!Load || !mayPointToHost(I.getType()))
     return false;
@@ -95,10 +90,23 @@ static bool takesAnyInput(const Value *V) {
   if (isa<BinaryOperator>(V))
     return true;
   // Julia knows the size only of an object with a concrete type.
-  if (const auto *Arg = dyn_cast<Argument>(V))
-    return Arg->getDereferenceableBytes();
-  return isa<PHINode, SelectInst>(V) && isTrackedPointer(V->getType()) &&
+  if (const auto *Arg = dyn_cast<Argument>(V);
+      Arg && Arg->getDereferenceableBytes())
+    return true;
+  // A derived pointer may be the box of a Union, which its selector guards.
+  return isa<PHINode, SelectInst, Argument>(V) &&
+         (isTrackedPointer(V->getType()) ||
+          isPointerIn(V->getType(), AddrSpace::Generic)) &&
          !isCompared(V);
+}
+
+/// The index of the one pointer in \p Ty, if that is a struct like the one that
+/// Julia returns a Union in. Such a struct stands for its pointer.
+static std::optional<unsigned> findOnlyPointer(Type *Ty) {
+  auto IsPointer = [](Type *Field) { return Field->isPointerTy(); };
+  if (!Ty->isStructTy() || count_if(Ty->subtypes(), IsPointer) != 1)
+    return std::nullopt;
+  return find_if(Ty->subtypes(), IsPointer) - Ty->subtype_begin();
 }
 
 namespace {
@@ -106,6 +114,9 @@ namespace {
 /// function, stands for what that function returns.
 struct FlowGraph {
   void add(const Value *From, const Value *To) {
+    if (std::optional<unsigned> Index = findOnlyPointer(From->getType()))
+      if (const auto *C = dyn_cast<Constant>(From))
+        From = C->getAggregateElement(*Index);
     if (isa<UndefValue, ConstantPointerNull>(From))
       return;
     Inputs[To].push_back(From);
@@ -144,8 +155,20 @@ void FlowGraph::add(const Instruction &I) {
     add(&Callee->getEntryBlock(), &I);
     for (auto [Param, Arg] : zip(Callee->args(), Call->args()))
       add(Arg, &Param);
+  } else if (const auto *Insert = dyn_cast<InsertValueInst>(&I)) {
+    if (std::optional<unsigned> Index = findOnlyPointer(I.getType()))
+      add(Insert->getIndices()[0] == *Index ? Insert->getInsertedValueOperand()
+                                            : Insert->getAggregateOperand(),
+          &I);
+  } else if (const auto *Extract = dyn_cast<ExtractValueInst>(&I)) {
+    const Value *Whole = Extract->getAggregateOperand();
+    if (findOnlyPointer(Whole->getType()) == Extract->getIndices()[0])
+      add(Whole, &I);
   } else if (isa<GetElementPtrInst, FreezeInst, AddrSpaceCastInst, BitCastInst,
-                 PtrToIntInst, IntToPtrInst>(I)) {
+                 PtrToIntInst>(I) ||
+             (isa<IntToPtrInst>(I) && mayPointToHost(I.getType())) ||
+             (I.getOpcode() == Instruction::Sub &&
+              isa<ConstantInt>(I.getOperand(1)))) {
     add(I.getOperand(0), &I);
   } else if (isa<PHINode, SelectInst>(I) || I.getOpcode() == Instruction::Add) {
     for (const Value *V : drop_begin(I.operands(), isa<SelectInst>(I)))
@@ -213,9 +236,16 @@ SmallVector<Constant *> julia::findEscapingHostObjects(Module &M) {
       if (isa<ICmpInst>(I) ||
           (classify(&I) != IntrinsicKind::None && !isa<GenericCallInst>(I)))
         continue;
-      for (Value *V : I.operands())
-        if (isTrackedPointer(V->getType()) && isHostLiteral(V))
+      for (Value *V : I.operands()) {
+        if (std::optional<unsigned> Index = findOnlyPointer(V->getType());
+            Index && isa<Constant>(V))
+          V = cast<Constant>(V)->getAggregateElement(*Index);
+        // An object may be chosen before it is cast to a tracked pointer.
+        if (isHostLiteral(V) &&
+            (isTrackedPointer(V->getType()) ||
+             (V->getType()->isPointerTy() && isa<PHINode, SelectInst>(I))))
           Objects.insert(cast<Constant>(V));
+      }
     }
   }
   return Objects.takeVector();

@@ -22,6 +22,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
+#include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -194,6 +195,13 @@ static bool isStructReference(const Argument &Arg) {
          Arg.hasByRefAttr();
 }
 
+/// Whether \p Arg is a primitive type of a size that parameters do not come in.
+static bool isOddInteger(const Argument &Arg) {
+  return Arg.getType()->isIntegerTy() &&
+         !is_contained({1, 8, 16, 32, 64, 128},
+                       static_cast<int>(Arg.getType()->getIntegerBitWidth()));
+}
+
 /// Emits a refusal for each reason why \p F cannot be a kernel.
 static void refuseSignature(DeviceModule &DM, IRBuilderBase &B,
                             const Function &F) {
@@ -266,15 +274,37 @@ static void makeEntry(DeviceModule &DM, Function &F) {
   const DataLayout &DL = DM.M.getDataLayout();
   SmallVector<Type *> Params;
   for (Argument &Arg : F.args())
-    Params.push_back(isStructReference(Arg)
-                         ? PointerType::get(Ctx, DM.Target.ParameterAddrSpace)
-                         : Arg.getType());
+    if (!Arg.getType()->isEmptyTy())
+      Params.push_back(isStructReference(Arg) || isOddInteger(Arg)
+                           ? PointerType::get(Ctx, DM.Target.ParameterAddrSpace)
+                           : Arg.getType());
   Function *Entry = createEntry(DM, F, Params);
 
   IRBuilder<> B(Ctx);
   B.SetInsertPointPastAllocas(&F);
   SmallVector<Value *> Args;
-  for (auto [Old, New] : zip_equal(F.args(), Entry->args())) {
+  Argument *Next = Entry->arg_begin();
+  for (Argument &Old : F.args()) {
+    if (Old.getType()->isEmptyTy()) {
+      Args.push_back(Constant::getNullValue(Old.getType()));
+      continue;
+    }
+    Argument &New = *Next++;
+    auto TakeBytes = [&](uint64_t Size, Align Alignment) {
+      New.addAttr(Attribute::get(Ctx, DM.Target.ParameterAttribute,
+                                 ArrayType::get(B.getInt8Ty(), Size)));
+      New.addAttr(Attribute::getWithAlignment(Ctx, Alignment));
+    };
+    New.takeName(&Old);
+    if (isOddInteger(Old)) {
+      uint64_t Size = DL.getTypeStoreSize(Old.getType());
+      Align Alignment(Size <= 8                          ? PowerOf2Ceil(Size)
+                      : DM.D.has(Feature::Int128Align16) ? 16
+                                                         : 8);
+      TakeBytes(Size, Alignment);
+      Args.push_back(B.CreateAlignedLoad(Old.getType(), &New, Alignment));
+      continue;
+    }
     if (!isStructReference(Old)) {
       Entry->addParamAttrs(
           New.getArgNo(),
@@ -285,16 +315,14 @@ static void makeEntry(DeviceModule &DM, Function &F) {
     Type *Given = Old.getPointeeInMemoryValueType();
     Align Alignment = Old.getParamAlign().value_or(
         Given ? DL.getABITypeAlign(Given) : Align(1));
-    Type *Bytes = ArrayType::get(B.getInt8Ty(), getStructSize(Old, DL));
-    New.addAttr(Attribute::get(Ctx, DM.Target.ParameterAttribute, Bytes));
-    New.addAttr(Attribute::getWithAlignment(Ctx, Alignment));
-    New.takeName(&Old);
+    uint64_t Size = getStructSize(Old, DL);
+    TakeBytes(Size, Alignment);
     Value *Address = &New;
     // Unlike byval memory, byref memory may be read-only.
     if (Old.hasByValAttr() && !New.hasByValAttr() && !Old.onlyReadsMemory()) {
-      AllocaInst *Copy = B.CreateAlloca(Bytes);
+      AllocaInst *Copy = B.CreateAlloca(New.getPointeeInMemoryValueType());
       Copy->setAlignment(Alignment);
-      B.CreateMemCpy(Copy, Alignment, &New, Alignment, getStructSize(Old, DL));
+      B.CreateMemCpy(Copy, Alignment, &New, Alignment, Size);
       Address = Copy;
     }
     Args.push_back(B.CreateAddrSpaceCast(Address, Old.getType()));

@@ -300,4 +300,5 @@ void DeviceLayoutPass::lower(DeviceModule &DM) {
                      NonIntegralLayout.str());
   if (DM.Opts.RepairLayout)
     LayoutRepair(DM).run();
+  repairAlignments(DM.M);
 }

@@ -29,7 +29,47 @@ static void legalizeComparison(const DeviceModule &DM, ICmpInst &Compare) {
     U.set(B.CreatePtrToInt(U, DM.M.getDataLayout().getIntPtrType(Ty)));
 }
 
+/// Julia calls memcmp for === of large structs. No GPU has a C library.
+static void defineMemcmp(Module &M) {
+  Function *F = M.getFunction("memcmp");
+  IRBuilder<> B(M.getContext());
+  if (!F || !F->isDeclaration() ||
+      F->getFunctionType() !=
+          FunctionType::get(B.getInt32Ty(),
+                            {B.getPtrTy(), B.getPtrTy(), B.getInt64Ty()},
+                            false))
+    return;
+  F->setLinkage(GlobalValue::InternalLinkage);
+  auto AddBlock = [&] { return BasicBlock::Create(M.getContext(), "", F); };
+  BasicBlock *Entry = AddBlock();
+  BasicBlock *Test = AddBlock();
+  BasicBlock *Compare = AddBlock();
+  BasicBlock *Differ = AddBlock();
+  BasicBlock *Same = AddBlock();
+  B.SetInsertPoint(Entry);
+  B.CreateBr(Test);
+  B.SetInsertPoint(Test);
+  PHINode *Index = B.CreatePHI(B.getInt64Ty(), 2);
+  B.CreateCondBr(B.CreateICmpEQ(Index, F->getArg(2)), Same, Compare);
+  B.SetInsertPoint(Compare);
+  auto Load = [&](Value *Base) {
+    return B.CreateZExt(
+        B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Base, Index)),
+        B.getInt32Ty());
+  };
+  Value *Left = Load(F->getArg(0));
+  Value *Difference = B.CreateSub(Left, Load(F->getArg(1)));
+  Index->addIncoming(B.getInt64(0), Entry);
+  Index->addIncoming(B.CreateAdd(Index, B.getInt64(1)), Compare);
+  B.CreateCondBr(B.CreateIsNull(Difference), Test, Differ);
+  B.SetInsertPoint(Differ);
+  B.CreateRet(Difference);
+  B.SetInsertPoint(Same);
+  B.CreateRet(B.getInt32(0));
+}
+
 void DeviceLegalizePass::lower(DeviceModule &DM) {
+  defineMemcmp(DM.M);
   for (Function &F : DM.M) {
     // An expansion may split blocks.
     for (Instruction *I : to_vector(make_pointer_range(instructions(F)))) {

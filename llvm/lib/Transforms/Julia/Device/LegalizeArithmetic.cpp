@@ -97,28 +97,26 @@ static Value *expandPowI(IRBuilderBase &B, Value *X, Value *N) {
   return B.CreateFPTrunc(Power, X->getType());
 }
 
-/// Shifts the integer down to 64 bits, converts those and scales the result. A
-/// one that is shifted out sets the lowest bit, far below the last that the
-/// result keeps, so the only rounding is the right one.
+/// Shifts the integer down to a few more bits than the result keeps, converts
+/// those and scales. A one that is shifted out sets the lowest bit, so the only
+/// rounding is the right one. For a 16-bit type these bits are exact in float.
 static Value *expandIntToFloat(IRBuilderBase &B, Value *X, Type *Ty,
                                bool IsSigned) {
   Type *Word = B.getInt64Ty();
+  Type *Working = getWorkingType(Ty);
   Value *Bits =
       IsSigned ? B.CreateBinaryIntrinsic(Intrinsic::abs, X, B.getFalse()) : X;
   Bits = B.CreateZExt(Bits, B.getInt128Ty());
-  Value *High = B.CreateTrunc(B.CreateLShr(Bits, 64), Word);
-  Value *Shift =
-      B.CreateSub(B.getInt64(64),
-                  B.CreateBinaryIntrinsic(Intrinsic::ctlz, High, B.getFalse()));
+  Value *Zeros = B.CreateTrunc(
+      B.CreateBinaryIntrinsic(Intrinsic::ctlz, Bits, B.getFalse()), Word);
+  Value *Shift = B.CreateBinaryIntrinsic(
+      Intrinsic::usub_sat, B.getInt64(128 - (Working == Ty ? 64 : 24)), Zeros);
   Value *WideShift = B.CreateZExt(Shift, Bits->getType());
   Value *Kept = B.CreateLShr(Bits, WideShift);
   Value *Inexact = B.CreateICmpNE(B.CreateShl(Kept, WideShift), Bits);
   Value *Top =
       B.CreateOr(B.CreateTrunc(Kept, Word), B.CreateZExt(Inexact, Word));
 
-  // A bfloat has the range for the scale. A half overflows long before float
-  // starts to round.
-  Type *Working = Ty->isHalfTy() ? B.getFloatTy() : Ty;
   Value *Scale = B.CreateBitCast(
       B.CreateShl(B.CreateAdd(Shift, B.getInt64(1023)), 52), B.getDoubleTy());
   Value *Result = B.CreateFMul(B.CreateUIToFP(Top, Working),
@@ -217,6 +215,15 @@ void julia::legalizeArithmetic(Instruction &I) {
       return Expand(B, Ops[0], Ty, IsSigned);
     });
   }
+  if (isa<CastInst>(I) && getConvertedWidth(I) == 1)
+    return expandLanes(I, [&](IRBuilderBase &B, ArrayRef<Value *> Ops) {
+      if (Ty->isIntegerTy())
+        return B.CreateFCmpOGE(B.CreateUnaryIntrinsic(Intrinsic::fabs, Ops[0]),
+                               ConstantFP::get(Ops[0]->getType(), 1));
+      return B.CreateSelect(Ops[0],
+                            ConstantFP::get(Ty, isa<SIToFPInst>(I) ? -1 : 1),
+                            ConstantFP::getZero(Ty));
+    });
   if (I.getOpcode() == Instruction::FRem && Ty->isBFloatTy())
     return expandLanes(I, [&](IRBuilderBase &B, ArrayRef<Value *> Ops) {
       Value *X = B.CreateFPExt(Ops[0], B.getFloatTy());
@@ -228,6 +235,22 @@ void julia::legalizeArithmetic(Instruction &I) {
   case Intrinsic::powi:
     return expandLanes(I, [](IRBuilderBase &B, ArrayRef<Value *> Ops) {
       return expandPowI(B, Ops[0], Ops[1]);
+    });
+  case Intrinsic::ldexp:
+    if (I.getOperand(1)->getType()->getScalarSizeInBits() == 32)
+      return;
+    return expandLanes(I, [&](IRBuilderBase &B, ArrayRef<Value *> Ops) {
+      // Beyond this exponent, every result is zero or infinite.
+      constexpr int Limit = 4096;
+      Value *N = B.CreateSExt(
+          Ops[1],
+          B.getIntNTy(std::max(64U, Ops[1]->getType()->getIntegerBitWidth())));
+      N = B.CreateBinaryIntrinsic(Intrinsic::smin, N,
+                                  ConstantInt::getSigned(N->getType(), Limit));
+      N = B.CreateBinaryIntrinsic(Intrinsic::smax, N,
+                                  ConstantInt::getSigned(N->getType(), -Limit));
+      return B.CreateIntrinsic(ID, {Ty, B.getInt32Ty()},
+                               {Ops[0], B.CreateTrunc(N, B.getInt32Ty())});
     });
   case Intrinsic::canonicalize:
     return expandLanes(I, [&](IRBuilderBase &B, ArrayRef<Value *> Ops) {

@@ -80,13 +80,16 @@ static void makePlain(Instruction &I) {
     lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&I));
 }
 
-/// Whether no other thread can see the memory at \p Address.
+/// Whether no other thread can change or watch the memory at \p Address.
 static bool isThreadPrivate(const DeviceModule &DM, const Value *Address) {
   SmallVector<const Value *> Objects;
   getUnderlyingObjects(Address, Objects, /*LI=*/nullptr, /*MaxLookup=*/32);
   return all_of(Objects, [&](const Value *V) {
-    return isa<AllocaInst>(V) ||
-           V->getType()->getPointerAddressSpace() == DM.Target.PrivateAddrSpace;
+    const auto *Arg = dyn_cast<Argument>(V);
+    return isa<AllocaInst>(V) || (Arg && Arg->hasByValAttr()) ||
+           is_contained(
+               {DM.Target.PrivateAddrSpace, DM.Target.ConstantAddrSpace},
+               V->getType()->getPointerAddressSpace());
   });
 }
 

@@ -15,11 +15,14 @@
 #include "../LLVMCompat.h"
 #include "Legalize.h"
 #include "Symbols.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -85,6 +88,37 @@ static Expected<bool> linkLibrary(DeviceModule &DM, StringRef Path,
   return Linked.size() != Before;
 }
 
+/// Answers the libraries' and the module's questions about the GPU.
+/// nvvm-reflect answers the others, but when it is run by name it does not know
+/// this one.
+static void foldArchitecture(DeviceModule &DM) {
+  if (!DM.Target.GetArchitecture)
+    return;
+  SmallSetVector<Function *, 8> Changed;
+  for (StringRef Name :
+       {"__nvvm_reflect", "__nvvm_reflect_ocl", "llvm.nvvm.reflect"}) {
+    for (CallInst *Query : getDirectCalls(DM.M.getFunction(Name))) {
+      StringRef Key;
+      if (Query->arg_size() != 1 || !Query->getType()->isIntegerTy(32) ||
+          !Query->getArgOperand(0)->getType()->isPointerTy() ||
+          !getConstantStringInfo(Query->getArgOperand(0)->stripPointerCasts(),
+                                 Key) ||
+          Key != "__CUDA_ARCH")
+        continue;
+      Changed.insert(Query->getFunction());
+      Query->replaceAllUsesWith(
+          ConstantInt::get(Query->getType(), DM.Target.GetArchitecture(DM.TM)));
+      Query->eraseFromParent();
+    }
+  }
+  // The code for other GPUs must go at every level.
+  for (Function *F : Changed) {
+    for (BasicBlock &BB : *F)
+      SimplifyInstructionsInBlock(&BB);
+    removeUnreachableBlocks(*F);
+  }
+}
+
 void DeviceLinkPass::lower(DeviceModule &DM) {
   StringSet<> Linked;
   for (bool Progress = true; std::exchange(Progress, false);) {
@@ -97,6 +131,7 @@ void DeviceLinkPass::lower(DeviceModule &DM) {
       Progress |= *Took;
     }
   }
+  foldArchitecture(DM);
   for (GlobalObject &GO : DM.M.global_objects()) {
     if (!Linked.contains(GO.getName()) || GO.isDeclaration() ||
         GO.hasAppendingLinkage() || is_contained(hook::All, GO.getName()))

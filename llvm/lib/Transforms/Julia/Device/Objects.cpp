@@ -78,6 +78,10 @@ void Heap::createArena() {
       Constant::getNullValue(ArrayType::get(
           Type::getInt8Ty(Ctx), std::max(DM.Opts.HeapSize, ObjectAlignment))),
       /*IsConstant=*/false, Align(ObjectAlignment), "julia_heap");
+  Counter = DM.M.getNamedGlobal(CounterName);
+  if (Counter && !Counter->isDeclaration() && !Counter->isConstant() &&
+      Counter->getValueType()->isIntegerTy(64))
+    return;
   Counter = DM.createGlobal(ConstantInt::get(Type::getInt64Ty(Ctx), 0),
                             /*IsConstant=*/false, Align(8), CounterName);
   // The user's code may declare the counter, to read it.
@@ -158,18 +162,35 @@ static void replaceCall(Instruction *Old, Value *New) {
   Old->eraseFromParent();
 }
 
+/// A function that tells whether an object is one of \p Objects. Null if there
+/// are none.
+static Function *createMembershipTest(Module &M, ArrayRef<Constant *> Objects) {
+  if (Objects.empty())
+    return nullptr;
+  IRBuilder<> B(M.getContext());
+  Function *F =
+      Function::Create(FunctionType::get(B.getInt1Ty(), {B.getPtrTy()}, false),
+                       GlobalValue::InternalLinkage, "julia_is_on_host", M);
+  // A call for each type test, and not a comparison for each object too.
+  if (Objects.size() <= 4)
+    F->addFnAttr(Attribute::AlwaysInline);
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
+  SmallVector<Value *> Matches;
+  for (Constant *Object : Objects)
+    Matches.push_back(B.CreateICmpEQ(
+        F->getArg(0), B.CreateAddrSpaceCast(Object, B.getPtrTy())));
+  B.CreateRet(B.CreateOr(Matches));
+  return F;
+}
+
 /// An object on the host that has come through memory escapes jl-device-check.
 /// The IR does not tell its type, but a throw is better than a wild read.
-static void lowerTypeOf(TypeOfInst &TypeOf, ArrayRef<Constant *> HostObjects) {
+static void lowerTypeOf(TypeOfInst &TypeOf, Function *IsOnHost) {
   IRBuilder<> B(&TypeOf);
   Value *Object = TypeOf.getObject();
-  SmallVector<Value *> Matches;
-  for (Constant *Host : HostObjects)
-    Matches.push_back(
-        B.CreateICmpEQ(Object, B.CreateAddrSpaceCast(Host, Object->getType())));
-  if (!Matches.empty())
+  if (IsOnHost)
     throwIf(
-        B, B.CreateOr(Matches),
+        B, B.CreateCall(IsOnHost, B.CreateAddrSpaceCast(Object, B.getPtrTy())),
         "the type of an object on the host is not known; test with === first");
   replaceCall(&TypeOf,
               B.CreateAlignedLoad(TypeOf.getType(), getTagAddress(B, Object),
@@ -203,9 +224,10 @@ void DeviceObjectsPass::lower(DeviceModule &DM) {
   // Only dead address computations can still use it.
   for (GetPGCStackInst *Getter : DM.getCalls<GetPGCStackInst>())
     replaceCall(Getter, PoisonValue::get(Getter->getType()));
-  SmallVector<Constant *> HostObjects = findEscapingHostObjects(DM.M);
+  Function *IsOnHost =
+      createMembershipTest(DM.M, findEscapingHostObjects(DM.M));
   for (TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>())
-    lowerTypeOf(*TypeOf, HostObjects);
+    lowerTypeOf(*TypeOf, IsOnHost);
 
   Heap Objects(DM);
   for (AllocInst *Alloc : DM.getCalls<AllocInst>()) {

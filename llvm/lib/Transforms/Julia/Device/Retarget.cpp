@@ -34,6 +34,8 @@ static void dropHostAttributes(Function &F, const TargetMachine &TM) {
         Attribute::StackProtectReq, Attribute::UWTable})
     F.removeFnAttr(Kind);
 
+  F.clearGC();
+
   const MCSubtargetInfo &Info = *TM.getMCSubtargetInfo();
   auto Replace = [&](StringRef Name, StringRef Value) {
     F.removeFnAttr(Name);

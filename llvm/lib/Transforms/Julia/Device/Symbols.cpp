@@ -51,7 +51,7 @@ SymbolKind julia::getSymbolKind(const GlobalValue &GV) {
     return SymbolKind::Wrapper;
   if (Name.empty())
     return SymbolKind::Other;
-  if (Prefix == "jlplt" || Prefix == "ccall")
+  if (Prefix == "jlplt" || (Prefix == "ccall" && isa<GlobalVariable>(GV)))
     return SymbolKind::ForeignBinding;
   if (!GV.isDeclaration())
     return Prefix == "julia" ? SymbolKind::Method : SymbolKind::Other;
@@ -127,7 +127,9 @@ std::optional<uint64_t> julia::getSmallTag(StringRef Name) {
 
 /// Up to Julia 1.11, a Ptr is an integer.
 static bool isAddress(Type *Ty) {
-  return Ty->isPointerTy() || Ty->isIntegerTy(64);
+  // The generic and the global address space, on every target.
+  return Ty->isPointerTy() ? Ty->getPointerAddressSpace() <= 1
+                           : Ty->isIntegerTy(64);
 }
 
 Function *julia::getHook(const Module &M, StringRef Name) {

@@ -79,7 +79,7 @@ private:
   void visitRuntimeFunction(const Function &F);
   void visitSignature(const Function &F);
   void visitTaskAddress(const GetElementPtrInst &GEP);
-  void visitBundles(const CallBase &Call);
+  void visitCall(const CallBase &Call);
   void visitAliasInfo(const Instruction &I);
 
   ReleaseSet Open = ReleaseSet::all();
@@ -154,7 +154,10 @@ void ClueCollector::visitTaskAddress(const GetElementPtrInst &GEP) {
   const Value *Base = GEP.getPointerOperand();
   if (const auto *Cast = dyn_cast<BitCastInst>(Base))
     Base = Cast->getOperand(0);
-  if (!isa<GetPGCStackInst>(Base))
+  const auto *Param = dyn_cast<Argument>(Base);
+  if (Param ? !Param->getParent()->getAttributes().hasParamAttr(
+                  Param->getArgNo(), attr::GCStack)
+            : !isa<GetPGCStackInst>(Base))
     return;
   Type *Element = GEP.getSourceElementType();
   int64_t Offset = -Index->getValue().getSExtValue();
@@ -163,14 +166,19 @@ void ClueCollector::visitTaskAddress(const GetElementPtrInst &GEP) {
   if (!Element->isIntegerTy(8) || Index->getBitWidth() != 32)
     return;
   note(Feature::ByteOffsetGEPs);
-  // The offsets of x86-64 Linux.
+  // The offsets of x86-64 Linux, which a module for a GPU has from its host.
+  if (GEP.getDataLayout().getPointerSize() != 8)
+    return;
   if (Offset == 152)
     note(ReleaseSet::between(12, 13));
   else if (Offset == 192)
     note(ReleaseSet::since(14));
 }
 
-void ClueCollector::visitBundles(const CallBase &Call) {
+void ClueCollector::visitCall(const CallBase &Call) {
+  for (AttributeSet Attrs : Call.getAttributes())
+    if (Attrs.hasAttribute(attr::ReturnRoots))
+      note(Feature::ReturnRootsAttribute);
   for (unsigned I = 0, E = Call.getNumOperandBundles(); I != E; ++I) {
     OperandBundleUse Bundle = Call.getOperandBundleAt(I);
     StringRef Tag = Bundle.getTagName();
@@ -233,7 +241,7 @@ ReleaseSet ClueCollector::run(const Module &M) {
 
     for (const Instruction &I : instructions(F)) {
       if (const auto *Call = dyn_cast<CallBase>(&I))
-        visitBundles(*Call);
+        visitCall(*Call);
       else if (const auto *GEP = dyn_cast<GetElementPtrInst>(&I))
         visitTaskAddress(*GEP);
       visitAliasInfo(I);
@@ -244,4 +252,20 @@ ReleaseSet ClueCollector::run(const Module &M) {
 
 ReleaseSet julia::detectReleases(const Module &M) {
   return ClueCollector().run(M);
+}
+
+std::optional<Version> julia::getVersionOfProducer(StringRef Producer) {
+  if (!Producer.consume_front("LLVM") || !Producer.ends_with("jl"))
+    return std::nullopt;
+  // LLVM 23 is that of both 1.14 and 1.15.
+  unsigned Minor = StringSwitch<unsigned>(Producer.split('.').first)
+                       .Case("15", 10)
+                       .Case("16", 11)
+                       .Case("18", 12)
+                       .Case("20", 13)
+                       .Case("21", 13)
+                       .Default(0);
+  if (!Minor)
+    return std::nullopt;
+  return Version{Minor, std::nullopt};
 }

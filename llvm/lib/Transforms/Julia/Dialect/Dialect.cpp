@@ -35,6 +35,15 @@ StringRef julia::getDescription(Feature F) {
   return Table[static_cast<size_t>(F)];
 }
 
+bool julia::hasInEveryPatch(const Dialect &D, Feature F) {
+  if (std::optional<Version> Stated = D.getStatedVersion();
+      Stated && Stated->Patch)
+    return D.mustHave(F);
+  ReleaseSet Open = D.getReleases();
+  return ReleaseSet::between(Open.getOldest().Minor, Open.getNewest().Minor)
+      .isSubsetOf(getReleases(F));
+}
+
 bool julia::isMarked(const Module &M) { return M.getModuleFlag(VersionFlag); }
 
 bool julia::isLowered(const Module &M) { return M.getModuleFlag(LoweredFlag); }

@@ -348,11 +348,8 @@ Value *FunctionLowering::lowerSlot(IRBuilderBase &B, GetFrameSlotInst &Slot) {
 /// Whether to count the header in a dynamic size. Doing so needlessly only
 /// wastes a word, so it is done unless the patch release is known not to.
 static bool addsHeaderToDynamicSize(const Dialect &D) {
-  if (D.has(Feature::AllocatorTakesType))
-    return false;
-  std::optional<Version> Stated = D.getStatedVersion();
-  return !Stated || !Stated->Patch ||
-         !D.has(Feature::DynamicSizeExcludesHeader);
+  return !D.has(Feature::AllocatorTakesType) &&
+         !hasInEveryPatch(D, Feature::DynamicSizeExcludesHeader);
 }
 
 Value *FunctionLowering::lowerAllocation(IRBuilderBase &B,

@@ -71,6 +71,11 @@ define void @kernel(i1 %bad) !dbg !9 {
 ;--- hooks.ll
 define internal void @gpu_report_exception(i64 %message) { ret void }
 define void @gpu_signal_exception() {
+  %full = load volatile i1, ptr addrspace(3) null
+  br i1 %full, label %fail, label %ok
+fail:
   call void @ijl_bounds_error_int(ptr addrspace(12) null, i64 1)
   unreachable
+ok:
+  ret void
 }

@@ -43,3 +43,20 @@ define void @unused() { ret void }
 ;--- helper.ll
 define float @helper(float %x) { ret float %x }
 define ptr @gpu_malloc(i64 %size) { ret ptr null }
+
+;--- reflect.ll
+; RUN: opt -S -passes='julia-device<level=0;julia=1.12>' %nvptx %t/reflect.ll | FileCheck %s --check-prefix=REFLECT
+; REFLECT-NOT: ret i32 0
+; REFLECT: ret i32 900
+; REFLECT-NOT: ret i32 0
+@key = private addrspace(1) constant [12 x i8] c"__CUDA_ARCH\00"
+declare i32 @__nvvm_reflect(ptr)
+define i32 @architecture() {
+  %number = call i32 @__nvvm_reflect(ptr addrspacecast (ptr addrspace(1) @key to ptr))
+  %old = icmp ult i32 %number, 800
+  br i1 %old, label %fallback, label %modern
+fallback:
+  ret i32 0
+modern:
+  ret i32 %number
+}

@@ -6,6 +6,8 @@
 ; DEFINE: %{is} = not opt -disable-output -passes='jl-lower-ptls<tls-getters>' %{options} 2>&1 | FileCheck %s
 ; CHECK: error: {{.*(, not|cannot tell which of Julia)}} [[RANGE]]{{( wrote|$)}}
 
+;narrow target datalayout = "p:32:32"
+
 define ptr @f(ptr addrspace(10) %x) {
   %s = call ptr @julia.get_pgcstack()
 
@@ -68,6 +70,8 @@ define ptr @f(ptr addrspace(10) %x) {
 ;task192 getelementptr inbounds i8, ptr %s, i32 -192
 ; RUN: sed 's/^;task160 //' %s | %{is} -DRANGE='1.12 to 1.15'
 ;task160 getelementptr inbounds i8, ptr %s, i32 -160
+; The offsets are those of 64-bit builds.
+; RUN: sed -e 's/^;task152 //' -e 's/^;narrow //' %s | %{is} -DRANGE='1.12 to 1.15'
 
 ; Bundles.
 ; RUN: sed 's/^;bare //' %s | %{is} -DRANGE='1.12'
@@ -119,6 +123,12 @@ define ptr @f(ptr addrspace(10) %x) {
 ;roots define void @julia_g(ptr "julia.return_roots"="1" %r) { ret void }
 ; RUN: sed 's/^;level //' %s | %{is} -DRANGE='1.10 to 1.11'
 ;level !llvm.module.flags = !{!2}
+; RUN: sed 's/^;argument //' %s | %{is} -DRANGE='1.14 to 1.15'
+;argument define void @g(ptr %p) { call void %p(ptr "julia.return_roots"="1" %p) ret void }
+
+; The task may also be computed from a parameter.
+; RUN: sed 's/^;parameter //' %s | %{is} -DRANGE=1.13
+;parameter define void @g(ptr "gcstack" %s) { getelementptr inbounds i8, ptr %s, i32 -152 ret void }
 
 ; Neither declarations without a call nor a foreign swiftself function count.
 ; RUN: cat %s | %{is} -DRANGE='1.10 to 1.15'
