@@ -229,6 +229,13 @@ function symbolic!(out)
     end
 end
 
+function guardedsymbol!(out)
+    @each out begin
+        v = name_or_counter(i)
+        out[i] = v === :odd ? -1 : (v::Counter).n
+    end
+end
+
 @noinline fill_either!(s, v) = (s.value = v < 0 ? Point(v, v) : v; nothing)
 function typeassertion!(out, x)
     @each out begin
@@ -407,6 +414,7 @@ const KERNELS = [
     boxedbool! => (L,),
     boxedfloat! => (F,),
     symbolic! => (L,),
+    guardedsymbol! => (L,),
     typeassertion! => (L, L),
     iterators! => (L, L),
     views! => (F, Mat{Float32}),

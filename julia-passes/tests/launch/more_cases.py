@@ -196,6 +196,10 @@ def case_symbolic_throws(g):
     g.launch(g.array("q", ZEROS), throws=HOST_TYPE)
 
 
+def case_guardedsymbol(g):
+    mapped(g, "q", [-1 if i % 2 else i for i in IDS])
+
+
 def case_typeassertion(g):
     mapped(g, "q", [v + 1 for v in L], g.array("q", L))
 
