@@ -5,13 +5,36 @@ import itertools
 FLOATS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64", "<2 x double>": "v2f64"}
 INTEGERS = ("i8", "i16", "i32", "i64", "i128")
 
-UNARY = (
-    "sqrt fabs floor ceil trunc rint nearbyint round roundeven canonicalize "
-    "sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10"
-).split()
-BINARY = "pow minnum maxnum minimum maximum copysign".split()
-INTEGER_BINARY = "smin umax sadd.sat usub.sat sshl.sat".split()
-WITH_OVERFLOW = "sadd usub smul umul".split()
+UNARY = [
+    "sqrt",
+    "fabs",
+    "floor",
+    "ceil",
+    "trunc",
+    "rint",
+    "nearbyint",
+    "round",
+    "roundeven",
+    "canonicalize",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "exp",
+    "exp2",
+    "exp10",
+    "log",
+    "log2",
+    "log10",
+]
+BINARY = ("pow", "minnum", "maxnum", "minimum", "maximum", "copysign")
+INTEGER_BINARY = ("smin", "umax", "sadd.sat", "usub.sat", "sshl.sat")
+WITH_OVERFLOW = ("sadd", "usub", "smul", "umul")
 
 
 def _call(result, name, *types):
@@ -98,10 +121,12 @@ def _atomics():
         for space in (1, 3, 4, 5) if kind == "load" else (1, 3, 5):
             yield f"{kind}.space{space}", _atomic(kind, "i32", "seq_cst", f"ptr addrspace({space})")
         yield f"{kind}.misaligned", _atomic(kind, "i64", "monotonic", align=4)
-    for kind, t in itertools.product("xchg sub nand xor min umax uinc_wrap".split(), INTEGERS):
+    for kind, t in itertools.product(
+        ("xchg", "sub", "nand", "xor", "min", "umax", "uinc_wrap"), INTEGERS
+    ):
         yield f"{kind}.{t}.atomic", _atomic(kind, t, "seq_cst")
     floats = ("half", "bfloat", "float", "double")
-    for kind, t in itertools.product("load store xchg fadd fsub fmax".split(), floats):
+    for kind, t in itertools.product(("load", "store", "xchg", "fadd", "fsub", "fmax"), floats):
         yield f"{kind}.{t}.atomic", _atomic(kind, t, "seq_cst")
     for kind in ("load", "store", "xchg", "cmpxchg"):
         yield f"{kind}.ptr.atomic", _atomic(kind, "ptr", "seq_cst")

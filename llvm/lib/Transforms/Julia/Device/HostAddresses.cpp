@@ -70,23 +70,8 @@ static bool isSource(const DeviceModule &DM, const Instruction &I) {
          DM.isKernel(*Arg->getParent()) && Arg->getPointeeInMemoryValueType();
 }
 
-static bool isCompared(const Value *V) {
-  SmallVector<const Value *> Worklist = {V};
-  SmallPtrSet<const Value *, 8> Seen;
-  while (!Worklist.empty()) {
-    for (const User *U : Worklist.pop_back_val()->users()) {
-      if (isa<ICmpInst>(U) && !isa<ConstantPointerNull>(U->getOperand(1)))
-        return true;
-      if (isa<CastInst, FreezeInst, PointerFromObjrefInst>(U) &&
-          Seen.insert(U).second)
-        Worklist.push_back(U);
-    }
-  }
-  return false;
-}
-
 /// Whether one input on the host is enough to put \p V there.
-static bool takesAnyInput(const Value *V) {
+static bool takesAnyInput(const Value *V, bool IsCompared) {
   if (isa<BinaryOperator>(V))
     return true;
   // Julia knows the size only of an object with a concrete type.
@@ -97,7 +82,7 @@ static bool takesAnyInput(const Value *V) {
   return isa<PHINode, SelectInst, Argument>(V) &&
          (isTrackedPointer(V->getType()) ||
           isPointerIn(V->getType(), AddrSpace::Generic)) &&
-         !isCompared(V);
+         !IsCompared;
 }
 
 /// The index of the one pointer in \p Ty, if that is a struct like the one that
@@ -107,6 +92,16 @@ static std::optional<unsigned> findOnlyPointer(Type *Ty) {
   if (!Ty->isStructTy() || count_if(Ty->subtypes(), IsPointer) != 1)
     return std::nullopt;
   return find_if(Ty->subtypes(), IsPointer) - Ty->subtype_begin();
+}
+
+using Edges = DenseMap<const Value *, SmallVector<const Value *, 2>>;
+
+/// Follows \p Next from \p Worklist, as far as \p Enter returns true.
+static void walk(const Edges &Next, SmallVector<const Value *> Worklist,
+                 function_ref<bool(const Value *)> Enter) {
+  while (!Worklist.empty())
+    if (auto It = Next.find(Worklist.pop_back_val()); It != Next.end())
+      copy_if(It->second, std::back_inserter(Worklist), Enter);
 }
 
 namespace {
@@ -127,16 +122,10 @@ struct FlowGraph {
   }
   void add(const Instruction &I);
 
-  /// Visits what \p Worklist flows to, as far as \p Enter returns true.
-  void walk(SmallVector<const Value *> Worklist,
-            function_ref<bool(const Value *)> Enter) const {
-    while (!Worklist.empty())
-      if (auto It = Outputs.find(Worklist.pop_back_val()); It != Outputs.end())
-        copy_if(It->second, std::back_inserter(Worklist), Enter);
-  }
-
   SmallVector<const Value *> Sources;
-  DenseMap<const Value *, SmallVector<const Value *, 2>> Inputs, Outputs;
+  /// What is compared with something other than null.
+  SmallVector<const Value *> Compared;
+  Edges Inputs, Outputs;
 };
 } // namespace
 
@@ -144,6 +133,9 @@ void FlowGraph::add(const Instruction &I) {
   if (const auto *Return = dyn_cast<ReturnInst>(&I)) {
     if (const Value *V = Return->getReturnValue())
       add(V, &I.getFunction()->getEntryBlock());
+  } else if (isa<ICmpInst>(I)) {
+    if (!isa<ConstantPointerNull>(I.getOperand(1)))
+      append_range(Compared, I.operand_values());
   } else if (const auto *Raw = dyn_cast<PointerFromObjrefInst>(&I)) {
     add(Raw->getObject(), &I);
   } else if (const auto *Loaded = dyn_cast<GCLoadedInst>(&I)) {
@@ -188,22 +180,29 @@ HostAddresses::HostAddresses(const DeviceModule &DM) {
   }
 
   DenseSet<const Value *> Marked(Graph.Sources.begin(), Graph.Sources.end());
-  Graph.walk(Graph.Sources,
-             [&](const Value *V) { return Marked.insert(V).second; });
+  walk(Graph.Outputs, Graph.Sources,
+       [&](const Value *V) { return Marked.insert(V).second; });
 
+  DenseSet<const Value *> Compared(Graph.Compared.begin(),
+                                   Graph.Compared.end());
+  walk(Graph.Inputs, Graph.Compared,
+       [&](const Value *V) { return Compared.insert(V).second; });
+  auto TakesAny = [&](const Value *V) {
+    return takesAnyInput(V, Compared.contains(V));
+  };
   auto IsOutside = [&](const Value *V) { return !Marked.contains(V); };
   SmallVector<const Value *> Failed;
   for (const Value *V : Marked)
-    if (any_of(Graph.Inputs.lookup(V), IsOutside) && !takesAnyInput(V))
+    if (any_of(Graph.Inputs.lookup(V), IsOutside) && !TakesAny(V))
       Failed.push_back(V);
   for (const Value *V : Failed)
     Marked.erase(V);
-  Graph.walk(Failed, [&](const Value *V) {
-    return Marked.contains(V) && !takesAnyInput(V) && Marked.erase(V);
+  walk(Graph.Outputs, Failed, [&](const Value *V) {
+    return Marked.contains(V) && !TakesAny(V) && Marked.erase(V);
   });
 
   Values.insert(Graph.Sources.begin(), Graph.Sources.end());
-  Graph.walk(Graph.Sources, [&](const Value *V) {
+  walk(Graph.Outputs, Graph.Sources, [&](const Value *V) {
     return Marked.contains(V) && Values.insert(V).second;
   });
 }
