@@ -50,7 +50,7 @@ def find_program(*names: str) -> Path:
 def install_conda(name: str, *arguments: str) -> Path | None:
     """The prefix of the conda-forge environment `name`, or None if it takes a missing conda."""
     prefix = CACHE / name
-    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if conda is None:
         return prefix if (prefix / ".complete").exists() else None
     with made_once(prefix) as missing:

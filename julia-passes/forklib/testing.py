@@ -35,10 +35,11 @@ def run_lit(build: Build, pattern: str) -> Tally:
     progress(f"running lit and the unit tests on LLVM {build.llvm}")
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
-        suites = [build.directory / "test", build.directory / "unittests"]
+        suites = [str(build.directory / suite) for suite in ("test", "unittests")]
         options = ["-sv", "--no-progress-bar", "--show-unsupported", "--allow-empty-runs"]
-        command = [sys.executable, _find_lit(build), *options, f"-j{JOBS}", f"--filter={pattern}"]
-        done = subprocess.run([*command, "-o", report, *suites], stdout=sys.stderr, check=False)
+        options += [f"-j{JOBS}", f"--filter={pattern}", f"--output={report}"]
+        command = [sys.executable, str(_find_lit(build)), *options, *suites]
+        done = subprocess.run(command, stdout=sys.stderr, check=False)
         if not report.exists():
             return Tally(failed=1) if done.returncode else Tally()
         codes = [test["code"] for test in json.loads(report.read_text())["tests"]]
