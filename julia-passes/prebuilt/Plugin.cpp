@@ -144,6 +144,8 @@ struct MachineOf {
 };
 
 template <TargetMachine *PassBuilder::*Member> struct DefineMachineOf {
+  // A friend cannot be static.
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend TargetMachine *get(MachineOf Of) { return Of.PB.*Member; }
 };
 template struct DefineMachineOf<&PassBuilder::TM>;

@@ -15,6 +15,7 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_DEVICETARGET_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_DEVICETARGET_H
 
+#include "llvm/IR/Attributes.h"
 #include "llvm/IR/CallingConv.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/Transforms/Julia/Device.h"
