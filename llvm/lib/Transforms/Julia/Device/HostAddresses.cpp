@@ -75,11 +75,11 @@ static bool takesAnyInput(const Value *V, bool IsCompared) {
   if (isa<BinaryOperator>(V))
     return true;
   // Julia knows the size only of an object with a concrete type.
-  if (const auto *Arg = dyn_cast<Argument>(V);
-      Arg && Arg->getDereferenceableBytes())
-    return true;
+  if (const auto *Arg = dyn_cast<Argument>(V))
+    return Arg->getDereferenceableBytes() ||
+           (Arg->getType()->isPointerTy() && !IsCompared);
   // A derived pointer may be the box of a Union, which its selector guards.
-  return isa<PHINode, SelectInst, Argument>(V) &&
+  return isa<PHINode, SelectInst>(V) &&
          (isTrackedPointer(V->getType()) ||
           isPointerIn(V->getType(), AddrSpace::Generic)) &&
          !IsCompared;

@@ -38,6 +38,19 @@ define void @offsets(i64 %i, ptr %device) {
   ret void
 }
 
+; CHECK: {{^}}in by_reference: the kernel uses an object in host memory
+define internal i8 @by_reference(ptr addrspace(11) %struct) {
+  %x = load i8, ptr addrspace(11) %struct
+  ret i8 %x
+}
+
+define void @passes_both(ptr addrspace(11) %device) {
+  %host = addrspacecast ptr inttoptr (i64 140000000000000 to ptr) to ptr addrspace(11)
+  call i8 @by_reference(ptr addrspace(11) %host)
+  call i8 @by_reference(ptr addrspace(11) %device)
+  ret void
+}
+
 ; Not the lazy binding of a ccall, in spite of its name.
 ; CHECK: {{^}}in ccall_test_1: the kernel uses an object in host memory
 define void @ccall_test_1() {
