@@ -7,6 +7,10 @@
 ; RUN: %{jlopt} -p CPUFeatures -mcpu=haswell | FileCheck %s -DANSWER=true
 ; RUN: %{jlopt} -p 'module(julia<level=0>)' -mattr=+fma | FileCheck %s -DANSWER=true
 
+; Up to 1.13 the CPU is ignored.
+; RUN: %{jlopt} -p 'CPUFeatures<julia=1.13>' -mcpu=haswell | FileCheck %s -DANSWER=false
+; RUN: %{jlopt} -p 'CPUFeatures<julia=1.14>' -mcpu=haswell | FileCheck %s -DANSWER=true
+
 ; CHECK:      define i1 @f()
 ; CHECK-NEXT:   ret i1 [[ANSWER]]
 define i1 @f() {
