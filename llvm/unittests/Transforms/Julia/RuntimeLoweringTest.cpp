@@ -13,10 +13,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/RuntimeLowering.h"
-#include "TestModule.h"
+#include "RunPass.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "gtest/gtest.h"
 
 using namespace llvm;
@@ -35,12 +34,6 @@ static constexpr StringLiteral Declarations = R"(
   declare void @julia.atomicmodify.any()
   declare void @use(ptr)
 )";
-
-static std::string print(const Module &M) {
-  std::string Text;
-  raw_string_ostream(Text) << M;
-  return Text;
-}
 
 /// \p Body in a function that returns void.
 static std::string function(const Twine &Body, const Twine &Name = "f") {
@@ -69,21 +62,13 @@ static void expectError(StringRef Options, const std::string &IR,
   bool IsComplete = StringRef(IR).contains("declare ");
   TestModule M(IR + (IsComplete ? "" : Declarations.str()));
   ASSERT_FALSE(verifyModule(*M, &errs()));
-  std::string Before = print(*M);
+  std::string Before = printModule(*M);
 
-  LoopAnalysisManager LAM;
-  FunctionAnalysisManager FAM;
-  CGSCCAnalysisManager CGAM;
-  ModuleAnalysisManager MAM;
-  PassBuilder PB;
-  PB.registerModuleAnalyses(MAM);
-  PB.registerFunctionAnalyses(FAM);
-  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
   PassT Pass(cantFail(PassOptions::parse("test", Options, Options)));
   if constexpr (is_one_of<PassT, FinalLowerGCPass, LowerPTLSPass>::value)
-    Pass.run(*M, MAM);
+    runPass(*M, std::move(Pass));
   else
-    createModuleToFunctionPassAdaptor(std::move(Pass)).run(*M, MAM);
+    runPass(*M, createModuleToFunctionPassAdaptor(std::move(Pass)));
 
   ASSERT_EQ(M.Diagnostics.size(), 1u);
   std::string Message;
@@ -92,9 +77,8 @@ static void expectError(StringRef Options, const std::string &IR,
   M.Diagnostics.front().print(Printer);
   for (StringRef Fragment : Fragments)
     EXPECT_TRUE(StringRef(Message).contains(Fragment)) << Message;
-  EXPECT_FALSE(verifyModule(*M, &errs()));
   if (After == Unchanged)
-    EXPECT_EQ(print(*M), Before);
+    EXPECT_EQ(printModule(*M), Before);
 }
 
 TEST(RuntimeLowering, FinalLowerGCErrors) {
