@@ -108,13 +108,12 @@ void Dialect::askForVersion(StringRef Difference) const {
 }
 
 bool Dialect::has(Feature F) const {
-  ReleaseSet With = julia::getReleases(F);
-  if (!Releases.intersects(With))
+  if (!mayHave(F))
     return false;
-  if (Releases.isSubsetOf(With))
+  if (mustHave(F))
     return true;
   askForVersion(getDescription(F));
-  return ReleaseSet::of(Releases.getNewest()).intersects(With);
+  return ReleaseSet::of(Releases.getNewest()).intersects(julia::getReleases(F));
 }
 
 const Dialect *DialectCache::get(const Module &M,
