@@ -7,8 +7,9 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The limits of the collector's pools. \p WordSize is always the size of a
-/// pointer in the module, which is also the size of an object's header.
+/// The alignment of objects and the limits of the collector's pools. \p
+/// WordSize is always the size of a pointer in the module, which is also the
+/// size of an object's header.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +19,10 @@
 #include "llvm/Support/MathExtras.h"
 
 namespace llvm::julia {
+
+/// The alignment of heap objects. The header of an object holds its type, with
+/// the collector's bits below this.
+inline constexpr unsigned HeapAlignment = 16;
 
 /// The largest cell of a pool, header included.
 inline constexpr unsigned MaxCellSize = 2032;
@@ -30,7 +35,7 @@ inline bool fitsInPool(uint64_t PayloadSize, unsigned WordSize) {
 /// Where a Memory keeps its data if that is inline: after its length and its
 /// data pointer.
 inline uint64_t getInlineDataOffset(unsigned WordSize) {
-  return alignTo(2 * WordSize, 16);
+  return alignTo(2 * WordSize, HeapAlignment);
 }
 
 /// Whether a Memory with \p DataSize bytes is one object from a pool.

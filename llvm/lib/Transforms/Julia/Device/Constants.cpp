@@ -21,6 +21,7 @@
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
+#include "llvm/Transforms/Julia/ObjectLayout.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -71,7 +72,7 @@ HostConstantFolder::createObjects(StringRef Name, Constant *Tag,
                   ConstantInt::get(Word, Payload)});
   GlobalVariable *Storage = DM.createGlobal(
       ConstantArray::get(ArrayType::get(Word, Words.size()), Words),
-      /*IsConstant=*/true, Align(ObjectAlignment), "julia_object_" + Name);
+      /*IsConstant=*/true, Align(HeapAlignment), "julia_object_" + Name);
   SmallVector<Constant *> Objects;
   for (size_t I = 1; I <= Payloads.size(); ++I)
     Objects.push_back(ConstantExpr::getAddrSpaceCast(

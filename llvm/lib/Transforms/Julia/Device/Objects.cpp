@@ -74,10 +74,11 @@ static Value *limit(IRBuilderBase &B, Value *Size) {
 
 void Heap::createArena() {
   LLVMContext &Ctx = DM.M.getContext();
-  Arena = DM.createGlobal(
-      Constant::getNullValue(ArrayType::get(
-          Type::getInt8Ty(Ctx), std::max(DM.Opts.HeapSize, ObjectAlignment))),
-      /*IsConstant=*/false, Align(ObjectAlignment), "julia_heap");
+  Arena =
+      DM.createGlobal(Constant::getNullValue(ArrayType::get(
+                          Type::getInt8Ty(Ctx),
+                          std::max<uint64_t>(DM.Opts.HeapSize, HeapAlignment))),
+                      /*IsConstant=*/false, Align(HeapAlignment), "julia_heap");
   Counter = DM.M.getNamedGlobal(CounterName);
   if (Counter && !Counter->isDeclaration() && !Counter->isConstant() &&
       Counter->getValueType()->isIntegerTy(64))
@@ -103,11 +104,11 @@ Value *Heap::takeFromArena(IRBuilderBase &B, Value *Size) {
   if (!Arena)
     createArena();
   Value *Step =
-      B.CreateAnd(B.CreateAdd(Size, B.getInt64(TagSize + ObjectAlignment - 1)),
-                  -ObjectAlignment);
+      B.CreateAnd(B.CreateAdd(Size, B.getInt64(TagSize + HeapAlignment - 1)),
+                  -uint64_t(HeapAlignment));
   Value *Used = B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, Step, Align(8),
                                   AtomicOrdering::Monotonic);
-  Value *Start = B.CreateAdd(Used, B.getInt64(ObjectAlignment));
+  Value *Start = B.CreateAdd(Used, B.getInt64(HeapAlignment));
   throwIf(
       B,
       B.CreateICmpUGT(B.CreateAdd(Start, Size), B.getInt64(DM.Opts.HeapSize)),
@@ -118,14 +119,14 @@ Value *Heap::takeFromArena(IRBuilderBase &B, Value *Size) {
 /// Assumes no more than that gpu_malloc aligns to 8.
 Value *Heap::takeFromMalloc(IRBuilderBase &B, Value *Size) {
   Value *Block =
-      callHook(B, *Malloc, B.CreateAdd(Size, B.getInt64(ObjectAlignment)));
+      callHook(B, *Malloc, B.CreateAdd(Size, B.getInt64(HeapAlignment)));
   if (Block->getType()->isIntegerTy())
     Block = B.CreateIntToPtr(Block, B.getPtrTy(DM.Target.GenericAddrSpace));
   throwIf(B, B.CreateIsNull(Block), OutOfMemory);
   Value *Misalignment =
-      B.CreateAnd(B.CreatePtrToInt(Block, B.getInt64Ty()), ObjectAlignment - 1);
+      B.CreateAnd(B.CreatePtrToInt(Block, B.getInt64Ty()), HeapAlignment - 1);
   return B.CreateInBoundsPtrAdd(
-      Block, B.CreateSub(B.getInt64(ObjectAlignment), Misalignment));
+      Block, B.CreateSub(B.getInt64(HeapAlignment), Misalignment));
 }
 
 static Value *getTagAddress(IRBuilderBase &B, Value *Object) {
@@ -151,7 +152,7 @@ static Value *allocateMemory(IRBuilderBase &B, Heap &Objects,
                 B.CreateInBoundsPtrAdd(Memory, B.getInt64(8)));
   Value *Zeroed =
       B.CreateSelect(B.CreateIsNull(Alloc.getZeroFlag()), B.getInt64(0), Bytes);
-  B.CreateMemSet(Data, B.getInt8(0), Zeroed, Align(ObjectAlignment));
+  B.CreateMemSet(Data, B.getInt8(0), Zeroed, Align(HeapAlignment));
   return Memory;
 }
 

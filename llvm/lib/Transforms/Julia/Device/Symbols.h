@@ -69,9 +69,6 @@ inline uint64_t getUnnamedTag(unsigned Index) { return 0x10000 + 16 * Index; }
 /// Every small tag is below this.
 inline constexpr uint64_t SmallTagLimit = 64 * 16;
 
-/// The alignment of objects on the heap.
-inline constexpr uint64_t ObjectAlignment = 16;
-
 /// The functions through which a module can take over allocation and errors,
 /// named as in GPUCompiler.jl.
 namespace hook {

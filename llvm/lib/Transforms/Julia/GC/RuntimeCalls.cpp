@@ -149,7 +149,7 @@ Value *RuntimeCalls::lowerMemory(IRBuilderBase &B, AllocMemoryInst &Call) {
   IntegerType *Word = Emitter.getWordType();
   Align WordAlign = Emitter.getWordAlign();
   unsigned WordSize = Word->getBitWidth() / 8;
-  unsigned DataOffset = alignTo(2 * WordSize, HeapAlignment);
+  unsigned DataOffset = getInlineDataOffset(WordSize);
   auto EmitField = [&](Value *Base, unsigned Offset) {
     return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Base, Offset);
   };

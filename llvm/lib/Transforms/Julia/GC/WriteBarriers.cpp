@@ -19,6 +19,7 @@
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Declarations.h"
 #include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/ObjectLayout.h"
 #include "llvm/Transforms/Julia/RuntimeIR.h"
 
 using namespace llvm;

@@ -20,10 +20,6 @@
 
 namespace llvm::julia {
 
-/// The alignment of heap objects. The header of an object holds its type, with
-/// the collector's bits below this.
-inline constexpr unsigned HeapAlignment = 16;
-
 /// The address of the header of \p Object, taken to be of type \p HeaderTy.
 Value *emitTagAddress(IRBuilderBase &B, Type *HeaderTy, Value *Object,
                       const Dialect &D);
