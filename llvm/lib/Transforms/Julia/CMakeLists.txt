@@ -1,8 +1,8 @@
 add_llvm_component_library(LLVMJuliaTransforms
-  Analysis/Escape.cpp
   Analysis/BasePointers.cpp
   Analysis/BlockGraph.cpp
   Analysis/Components.cpp
+  Analysis/Escape.cpp
   Analysis/HeldSets.cpp
   Analysis/Keepers.cpp
   Analysis/Lifetimes.cpp
@@ -58,10 +58,9 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/TypeLowering.cpp
   Dialect/Version.cpp
   GC/AllocationPools.cpp
-  GC/Cleanup.cpp
-  GC/FinalLowerGC.cpp
   GC/BarrierElision.cpp
   GC/Cleanup.cpp
+  GC/FinalLowerGC.cpp
   GC/FrameBuilder.cpp
   GC/FrameLayout.cpp
   GC/GCInvariantVerifier.cpp
@@ -82,12 +81,12 @@ add_llvm_component_library(LLVMJuliaTransforms
   Lower/LoweringUtils.cpp
   Lower/RemoveAddrspaces.cpp
   Lower/RemoveNI.cpp
+  Lower/ThreadAdoption.cpp
+  Lower/ThreadPointer.cpp
   Optimize/AllocMove.cpp
   Optimize/AllocOpt.cpp
   Optimize/AllocRewriter.cpp
   Optimize/AllocSplit.cpp
-  Lower/ThreadAdoption.cpp
-  Lower/ThreadPointer.cpp
   Optimize/CombineMulAdd.cpp
   Optimize/Contraction.cpp
   Optimize/InstructionOrder.cpp
