@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import kernels
+import bench
 
 from .build import LLVM_VERSIONS, RELINKED, Build
 from .lint import run_linters
@@ -41,7 +41,9 @@ def _parser() -> argparse.ArgumentParser:
         "pattern", nargs="?", default="", metavar="REGEX", help="only tests whose name matches"
     )
     add("lint", "run the linters").add_argument("paths", nargs="*", type=Path, metavar="PATH")
-    add("bench", "measure compile time and memory beside stock LLVM")
+    add("bench", "run every benchmark, or some").add_argument(
+        "names", nargs="*", metavar="NAME", help=", ".join(bench.NAMES)
+    )
     return parser
 
 
@@ -54,7 +56,7 @@ def _dispatch(args: argparse.Namespace) -> bool:
         build.make(args.targets)
         return True
     if args.command == "bench":
-        kernels.report(build)
+        bench.run_benchmarks(build, args.names)
         return True
     if args.command == "lint":
         # The plugin mode compiles every source that the fork adds.

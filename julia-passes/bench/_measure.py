@@ -1,0 +1,40 @@
+"""What a process costs."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from forklib.system import Command, ForkError
+
+
+@dataclass(frozen=True)
+class Cost:
+    """CPU time, user and system, and the largest resident set."""
+
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{1000 * self.seconds:7.1f} ms {self.megabytes:5.0f} MB"
+
+
+def measure(command: Command) -> Cost:
+    """Runs a command that must succeed, and discards its standard output."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        words = shlex.join(map(str, command))
+        raise ForkError(f"`{words}` failed with status {process.returncode}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def compare(commands: Sequence[Command], runs: int) -> list[Cost]:
+    """The least time and the most memory of each command. They take turns, to share any load."""
+    rounds = [[measure(command) for command in commands] for _ in range(runs)]
+    return [
+        Cost(min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+        for costs in zip(*rounds, strict=True)
+    ]
