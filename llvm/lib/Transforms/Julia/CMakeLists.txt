@@ -97,6 +97,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/PropagateAddrspaces.cpp
   Optimize/SlotPromoter.cpp
   Optimize/StackLifetimes.cpp
+  Verify/VerifyRoots.cpp
 
   ADDITIONAL_HEADER_DIRS
   ${LLVM_MAIN_INCLUDE_DIR}/llvm/Transforms/Julia
