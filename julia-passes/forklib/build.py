@@ -13,7 +13,7 @@ from .system import CACHE, JOBS, PROJECT, ROOT, ForkError, locked, progress, run
 LLVM_VERSIONS = (19, 22)
 RELINKED = 19
 
-_BUILD_PACKAGES = ("ccache", "clang-22", "cmake", "g++", "libgtest-dev", "lld-22", "ninja-build")
+BUILD_PACKAGES = ("ccache", "clang-22", "cmake", "g++", "libgtest-dev", "lld-22", "ninja-build")
 _RELINK_PACKAGES = (
     "libpolly-19-dev",
     "libxml2-dev",
@@ -24,11 +24,18 @@ _RELINK_PACKAGES = (
     "zlib1g-dev",
 )
 
-_CCACHE = {
+CCACHE = {
     "CCACHE_DIR": os.environ.get("CCACHE_DIR") or str(CACHE / "ccache"),
     "CCACHE_BASEDIR": str(ROOT),
     "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
 }
+
+
+def compiler_settings() -> dict[str, object]:
+    return {
+        "CMAKE_CXX_COMPILER": os.environ.get("CXX") or find_program("clang++-22", "c++"),
+        "CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "",
+    }
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,10 @@ class Build:
         """The prefix of the unchanged LLVM."""
         return self.prebuilt.resolve() if self.prebuilt else Path(f"/usr/lib/llvm-{self.llvm}")
 
+    @property
+    def unit_tests(self) -> Path:
+        return self.directory / "unittests/JuliaTests"
+
     def tool(self, name: str) -> Path:
         """Ours if we build one of this name, else LLVM's."""
         for prefix in (self.directory, self.stock):
@@ -59,14 +70,13 @@ class Build:
         if not self.prebuilt:
             llvm = [f"llvm-{self.llvm}-dev", f"llvm-{self.llvm}-tools"]
             relink = _RELINK_PACKAGES if self.llvm == RELINKED else ()
-            install_debian([*_BUILD_PACKAGES, *llvm, *relink])
+            install_debian([*BUILD_PACKAGES, *llvm, *relink])
         if not (self.stock / "bin/llvm-config").exists():
             raise ForkError(f"there is no LLVM {self.llvm} in {self.stock}; see --prebuilt")
 
     def _cmake_arguments(self) -> list[str]:
         settings: dict[str, object] = {
-            "CMAKE_CXX_COMPILER": os.environ.get("CXX") or find_program("clang++-22", "c++"),
-            "CMAKE_CXX_COMPILER_LAUNCHER": shutil.which("ccache") or "",
+            **compiler_settings(),
             "LLVM_PREFIX": self.stock,
             "LLVM_MAJOR": self.llvm,
         }
@@ -102,7 +112,7 @@ class Build:
             ninja = [str(find_program("ninja")), f"-j{JOBS}"]
             if "no work to do" not in run([*ninja, "-n", *targets], cwd=self.directory):
                 progress(f"building {' '.join(targets) or 'everything'} in {self.directory}")
-                run([*ninja, *targets], cwd=self.directory, env=_CCACHE, show=True)
+                run([*ninja, *targets], cwd=self.directory, env=CCACHE, show=True)
 
     def make_tool(self, name: str) -> Path:
         """Builds the tool `name` if it is one of ours."""

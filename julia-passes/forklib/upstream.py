@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 import urllib.request
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,15 +20,24 @@ RELEASE_URL = (
     f"llvmorg-{VERSION}/llvm-project-{VERSION}.src.tar.xz"
 )
 
-# What relinking and the tests read: a tenth of the archive.
+PATCHES = PROJECT / "patches/llvm-19"
+
+# What the patches, relinking and the tests read: a tenth of the archive.
 PARTS = (
+    "llvm/CMakeLists.txt",
+    "llvm/docs/*.rst",
+    "llvm/docs/CommandGuide/index.rst",
     "llvm/include",
+    "llvm/lib/CMakeLists.txt",
     "llvm/lib/Passes",
     "llvm/lib/Target/AMDGPU",
     "llvm/lib/Target/NVPTX",
     "llvm/lib/Transforms/CMakeLists.txt",
+    "llvm/test/CMakeLists.txt",
     "llvm/test/CodeGen/AMDGPU",
     "llvm/test/CodeGen/NVPTX",
+    "llvm/test/Other",
+    "llvm/test/lit.*",
     "llvm/tools/llc",
     "llvm/tools/opt",
     "llvm/unittests/Transforms/CMakeLists.txt",
@@ -148,22 +158,32 @@ def tables(tree: Path, tablegen: Path) -> Path:
 
 
 def patches() -> list[Path]:
-    return sorted((PROJECT / "patches/llvm-19").glob("*.patch"))
+    return sorted(PATCHES.glob("*.patch"))
 
 
-def apply_patches(tree: Path, output: Path) -> list[Path]:
-    """Puts the patched files, and only those, below `output`. Returns them."""
-    texts = [patch.read_text() for patch in patches()]
-    names = {name for text in texts for name in re.findall(r"^\+\+\+ b/(\S+)", text, re.M)}
+def patched_names(some: Sequence[Path]) -> list[str]:
+    text = "".join(patch.read_text() for patch in some)
+    return sorted(set(re.findall(r"^\+\+\+ b/(\S+)", text, re.M)))
+
+
+def patched_files(tree: Path, some: Sequence[Path]) -> dict[str, bytes]:
+    """What the patches `some` make of the files of `tree` that they change."""
+    names = patched_names(some)
     with tempfile.TemporaryDirectory() as directory:
         scratch = Path(directory)
         for name in names:
             write_if_changed(scratch / name, (tree / name).read_bytes())
-        for patch in patches():
+        for patch in some:
             try:
                 run(["patch", "-p1", "--fuzz=0", "--force", "--input", patch], cwd=scratch)
             except ForkError as error:
                 raise ForkError(f"{tree} is not an unpatched LLVM {VERSION}: {error}") from error
-        for name in names:
-            write_if_changed(output / name, (scratch / name).read_bytes())
-    return [output / name for name in sorted(names)]
+        return {name: (scratch / name).read_bytes() for name in names}
+
+
+def apply_patches(tree: Path, output: Path) -> list[Path]:
+    """Puts the patched files, and only those, below `output`. Returns them."""
+    files = patched_files(tree, patches())
+    for name, content in files.items():
+        write_if_changed(output / name, content)
+    return [output / name for name in files]

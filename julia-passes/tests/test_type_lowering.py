@@ -23,7 +23,7 @@ class TypeLowering(unittest.TestCase):
             path.write_text(answers)
             for build in BUILDS:
                 done = attempt(
-                    build.directory / "unittests/JuliaTests",
+                    build.unit_tests,
                     f"--gtest_filter={CHECKER}",
                     env={**os.environ, "JULIA_TYPE_ANSWERS": str(path)},
                 )

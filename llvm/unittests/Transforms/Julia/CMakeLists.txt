@@ -20,4 +20,5 @@ add_llvm_unittest(JuliaTests
   MultiVersioningTest.cpp
   RuntimeLoweringTest.cpp
   TypeLoweringTest.cpp
+  VersionTest.cpp
   )
