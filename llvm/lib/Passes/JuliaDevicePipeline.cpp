@@ -121,7 +121,7 @@ void DeviceRun::optimize(unsigned Level) {
   // Inlining shows more code to end in a throw, and the optimizers make calls
   // of math functions.
   add<DeviceThrowsPass>();
-  if (!Opts.Libraries.empty()) {
+  if (!Opts.Libraries.empty() || !Opts.LibraryBuffers.empty()) {
     add<DeviceLinkPass>();
     addTargetPasses(TargetPasses.Early);
   }

@@ -16,6 +16,7 @@
 #ifndef LLVM_TRANSFORMS_JULIA_DEVICE_H
 #define LLVM_TRANSFORMS_JULIA_DEVICE_H
 
+#include "llvm/Support/MemoryBufferRef.h"
 #include "llvm/Transforms/Julia/PassOptions.h"
 #include <vector>
 
@@ -42,6 +43,8 @@ struct DeviceOptions {
   std::vector<std::string> Kernels;
   /// Bitcode files to link what the module needs from.
   std::vector<std::string> Libraries;
+  /// The same from memory, null-terminated. These have no textual form.
+  std::vector<MemoryBufferRef> LibraryBuffers;
   /// Leave functions without a body to the linker.
   bool PreLink = false;
   /// Turning these off miscompiles. It shows that a test depends on them.

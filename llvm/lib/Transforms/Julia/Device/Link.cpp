@@ -21,6 +21,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -29,10 +30,10 @@ using namespace llvm::julia;
 
 /// Reads no function's body yet.
 static Expected<std::unique_ptr<Module>> openLibrary(DeviceModule &DM,
-                                                     StringRef Path) {
+                                                     MemoryBufferRef Buffer) {
   SMDiagnostic Fault;
-  std::unique_ptr<Module> Library =
-      getLazyIRFileModule(Path, Fault, DM.M.getContext());
+  std::unique_ptr<Module> Library = getLazyIRModule(
+      MemoryBuffer::getMemBuffer(Buffer), Fault, DM.M.getContext());
   if (!Library)
     return createStringError(Fault.getMessage());
   Triple Own = getTriple(DM.M);
@@ -66,9 +67,9 @@ static void requestFunctions(DeviceModule &DM, const Module &Library) {
 }
 
 /// Returns whether anything was taken from the library.
-static Expected<bool> linkLibrary(DeviceModule &DM, StringRef Path,
+static Expected<bool> linkLibrary(DeviceModule &DM, MemoryBufferRef Buffer,
                                   StringSet<> &Linked) {
-  Expected<std::unique_ptr<Module>> Library = openLibrary(DM, Path);
+  Expected<std::unique_ptr<Module>> Library = openLibrary(DM, Buffer);
   if (!Library)
     return Library.takeError();
   requestFunctions(DM, **Library);
@@ -120,14 +121,26 @@ static void foldArchitecture(DeviceModule &DM) {
 }
 
 void DeviceLinkPass::lower(DeviceModule &DM) {
+  auto Refuse = [&](StringRef Name, const Twine &Reason) {
+    abandon(DM.M, ErrorKind::Option, "cannot link '" + Name + "': " + Reason);
+  };
+  std::vector<MemoryBufferRef> Libraries = DM.Opts.LibraryBuffers;
+  SmallVector<std::unique_ptr<MemoryBuffer>> Files;
+  for (const std::string &Path : DM.Opts.Libraries) {
+    ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
+    if (!File)
+      return Refuse(Path,
+                    "Could not open input file: " + File.getError().message());
+    Libraries.push_back(*Files.emplace_back(std::move(*File)));
+  }
+
   StringSet<> Linked;
   for (bool Progress = true; std::exchange(Progress, false);) {
-    for (const std::string &Path : DM.Opts.Libraries) {
-      Expected<bool> Took = linkLibrary(DM, Path, Linked);
+    for (MemoryBufferRef Library : Libraries) {
+      Expected<bool> Took = linkLibrary(DM, Library, Linked);
       if (!Took)
-        return abandon(DM.M, ErrorKind::Option,
-                       "cannot link '" + Path +
-                           "': " + toString(Took.takeError()));
+        return Refuse(Library.getBufferIdentifier(),
+                      toString(Took.takeError()));
       Progress |= *Took;
     }
   }

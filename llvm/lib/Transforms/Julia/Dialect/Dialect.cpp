@@ -11,6 +11,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/StatedVersion.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -48,10 +49,8 @@ bool julia::isMarked(const Module &M) { return M.getModuleFlag(VersionFlag); }
 
 bool julia::isLowered(const Module &M) { return M.getModuleFlag(LoweredFlag); }
 
-/// Takes \p Text, which comes from \p Source, as the version if none is known
-/// yet, or else as the patch number of a version that agrees with it.
-static Error refine(std::optional<Version> &Known, StringRef Text,
-                    StringRef Source) {
+Error julia::refineVersion(std::optional<Version> &Known, StringRef Text,
+                           StringRef Source) {
   Expected<Version> V = Version::parse(Text);
   if (!V)
     return createStringError(Source + ": " + toString(V.takeError()));
@@ -66,13 +65,13 @@ static Error findStatedVersion(const Module &M, std::optional<Version> &Known) {
     if (!Text)
       return createStringError(
           "the module flag julia.version must be a string such as !\"1.12\"");
-    if (Error E =
-            refine(Known, Text->getString(), "the module flag julia.version"))
+    if (Error E = refineVersion(Known, Text->getString(),
+                                "the module flag julia.version"))
       return E;
   }
   if (DefaultVersion.empty())
     return Error::success();
-  return refine(Known, DefaultVersion, "-julia-version");
+  return refineVersion(Known, DefaultVersion, "-julia-version");
 }
 
 std::optional<Dialect> Dialect::get(const Module &M,
