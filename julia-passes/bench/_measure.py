@@ -20,15 +20,20 @@ class Cost:
         return f"{1000 * self.seconds:7.1f} ms {self.megabytes:5.0f} MB"
 
 
-def measure(command: Command) -> Cost:
-    """Runs a command that must succeed, and discards its standard output."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+def measure_with_output(command: Command) -> tuple[Cost, str]:
+    """Runs a command that must succeed. Also returns its standard output."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, errors="replace") as process:
+        output = process.stdout.read() if process.stdout else ""
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         words = shlex.join(map(str, command))
         raise ForkError(f"`{words}` failed with status {process.returncode}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024), output
+
+
+def measure(command: Command) -> Cost:
+    return measure_with_output(command)[0]
 
 
 def compare(commands: Sequence[Command], runs: int) -> list[Cost]:

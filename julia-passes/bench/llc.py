@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 from forklib import corpus
-from forklib.build import Build
-from forklib.system import run
+from forklib.build import RELINKED, Build
+from forklib.system import Command, run
 
 from ._measure import Cost, compare
 
@@ -16,6 +16,10 @@ RUNS = 5
 
 def report(build: Build) -> None:
     build.make(["llc", "opt"])
+    stock_llc: Command = [build.stock / "bin/llc"]
+    if build.llvm == RELINKED:
+        # Ours is linked statically, and so would start faster than the installed one.
+        stock_llc = [build.tool("llc"), "-julia-lower=off"]
     print(f"LLVM {build.llvm}, -O2, best of {RUNS}")
     print(f"{'kernel':28} {'llc on Julia IR':>19} {'stock llc, lowered':>19} {'ratio':>6}")
     rows = []
@@ -28,7 +32,7 @@ def report(build: Build) -> None:
             ours, stock = compare(
                 [
                     [build.tool("llc"), *options, module],
-                    [build.stock / "bin/llc", *options, lowered],
+                    [*stock_llc, *options, lowered],
                 ],
                 RUNS,
             )

@@ -62,5 +62,10 @@ endif()
 add_subdirectory(${FORK_LLVM_DIR}/tools/jlopt jlopt)
 add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
 
+# For the benchmarks: the driver of Julia's own passes, with ours in their place.
+add_executable(batch-opt EXCLUDE_FROM_ALL ../tests/JuliaOpt.cpp)
+target_compile_definitions(batch-opt PRIVATE OUR_PASSES NDEBUG)
+target_link_libraries(batch-opt PRIVATE fork)
+
 configure_file(lit.cfg.py test/lit.cfg.py @ONLY)
 configure_file(Unit/lit.cfg.py unittests/lit.cfg.py @ONLY)

@@ -1,12 +1,11 @@
 # Writes the unoptimized IR of COUNT methods of Base and the standard library to DIRECTORY, in
-# batches of bitcode. They are drawn from the concrete specializations that Julia was built with.
+# files of bitcode with BATCH each. They are drawn from the concrete specializations that Julia was
+# built with.
 #
-#   julia dump_methods.jl DIRECTORY COUNT SEED
+#   julia dump_methods.jl DIRECTORY COUNT SEED BATCH
 using Dates, LinearAlgebra, Markdown, Printf, REPL, Random, Serialization, TOML
 
 include("unoptimized.jl")
-
-const BATCH = 150
 
 # Up to Julia 1.11, each function and each family of callable types has a table of its own.
 function method_tables()
@@ -48,13 +47,13 @@ function all_specializations()
     return found
 end
 
-function main(directory, count, seed)
+function main(directory, count, seed, batch_size)
     pool = shuffle!(Xoshiro(seed), all_specializations())
     count <= length(pool) || error("there are only $(length(pool)) specializations")
-    for (number, batch) in enumerate(Iterators.partition(pool[1:count], BATCH))
-        path = joinpath(directory, string(number; pad=3) * ".bc")
+    for (number, batch) in enumerate(Iterators.partition(pool[1:count], batch_size))
+        path = joinpath(directory, string(number; pad=4) * ".bc")
         write_linked(path, String[unoptimized_ir(instance) for instance in batch])
     end
 end
 
-main(ARGS[1], parse(Int, ARGS[2]), parse(Int, ARGS[3]))
+main(ARGS[1], parse.(Int, ARGS[2:4])...)
