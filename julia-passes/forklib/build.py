@@ -1,6 +1,8 @@
 """Builds the fork against a prebuilt LLVM: relinked for 19, as a plugin for 22."""
 
+import json
 import os
+import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,6 +41,13 @@ def compiler_settings() -> dict[str, object]:
 
 
 @dataclass(frozen=True)
+class CompileCommand:
+    source: Path
+    output: Path
+    words: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Build:
     """One build directory, and the LLVM behind it."""
 
@@ -65,6 +74,24 @@ class Build:
             if (path := prefix / "bin" / name).exists():
                 return path
         raise ForkError(f"there is no tool {name} in {self.directory} or {self.stock}")
+
+    def compile_commands(self) -> list[CompileCommand]:
+        """How the configured build compiles each source."""
+        commands = []
+        for entry in json.loads((self.directory / "compile_commands.json").read_text()):
+            words = shlex.split(entry["command"])
+            output = self.directory / words[words.index("-o") + 1]
+            commands.append(CompileCommand(Path(entry["file"]).resolve(), output, words))
+        return commands
+
+    def lit(self) -> Path:
+        for place in ("build/utils/lit/lit.py", "utils/lit/lit.py", "bin/llvm-lit", "bin/lit"):
+            if (path := self.stock / place).exists():
+                return path
+        raise ForkError(f"there is no lit in {self.stock}")
+
+    def lit_suites(self) -> list[Path]:
+        return [self.directory / "test", self.directory / "unittests"]
 
     def _install(self) -> None:
         if not self.prebuilt:
@@ -113,6 +140,9 @@ class Build:
             if "no work to do" not in run([*ninja, "-n", *targets], cwd=self.directory):
                 progress(f"building {' '.join(targets) or 'everything'} in {self.directory}")
                 run([*ninja, *targets], cwd=self.directory, env=CCACHE, show=True)
+
+    def make_for_tests(self) -> None:
+        self.make()
 
     def make_tool(self, name: str) -> Path:
         """Builds the tool `name` if it is one of ours."""

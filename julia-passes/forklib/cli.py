@@ -9,8 +9,11 @@ from pathlib import Path
 import bench
 
 from .build import LLVM_VERSIONS, RELINKED, Build
+from .export import BRANCH, export
+from .in_tree import InTreeBuild
 from .lint import run_linters
-from .system import ForkError
+from .manual import build_manual
+from .system import ForkError, progress
 from .testing import run_tests
 
 
@@ -22,7 +25,11 @@ def _parser() -> argparse.ArgumentParser:
 
     def add(name: str, text: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=text, description=text)
-        command.add_argument("--llvm", type=int, choices=LLVM_VERSIONS, help="the LLVM to use")
+        mode = command.add_mutually_exclusive_group()
+        mode.add_argument("--llvm", type=int, choices=LLVM_VERSIONS, help="the LLVM to use")
+        mode.add_argument(
+            "--in-tree", action="store_true", help="build all of LLVM 19.1.7, which takes hours"
+        )
         command.add_argument(
             "--source", type=Path, metavar="DIR", help="an unpatched llvm-project 19.1.7"
         )
@@ -44,11 +51,16 @@ def _parser() -> argparse.ArgumentParser:
     add("bench", "run every benchmark, or some").add_argument(
         "names", nargs="*", metavar="NAME", help=", ".join(bench.NAMES)
     )
+    add("docs", "build the manual with Sphinx, into build/docs")
+    add("export", "put the patch series on a git tree of llvm-project").add_argument(
+        "directory", type=Path, metavar="DIR", help="a new directory, or a checkout of 19.1.7"
+    )
     return parser
 
 
 def _dispatch(args: argparse.Namespace) -> bool:
-    build = Build(args.llvm or RELINKED, args.source, args.prebuilt)
+    mode = InTreeBuild if args.in_tree else Build
+    build = mode(args.llvm or RELINKED, args.source, args.prebuilt)
     if args.command == "run":
         tool = build.make_tool(args.tool)
         os.execv(tool, [args.tool, *args.arguments])
@@ -58,11 +70,19 @@ def _dispatch(args: argparse.Namespace) -> bool:
     if args.command == "bench":
         bench.run_benchmarks(build, args.names)
         return True
+    if args.command == "docs":
+        progress(f"the manual is at {build_manual()}")
+        return True
+    if args.command == "export":
+        count = export(args.directory, args.source)
+        progress(f"{count} commits are on the branch {BRANCH}, and in {args.directory / 'series'}")
+        return True
     if args.command == "lint":
         # The plugin mode compiles every source that the fork adds.
         return run_linters(Build(args.llvm or 22, args.source, args.prebuilt), args.paths)
     every = [Build(llvm, args.source) for llvm in LLVM_VERSIONS]
-    return run_tests([build] if args.llvm or args.prebuilt else every, args.pattern)
+    chosen = args.llvm or args.prebuilt or args.in_tree
+    return run_tests([build] if chosen else every, args.pattern)
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -1,10 +1,8 @@
 """Runs the linters over everything that the fork adds."""
 
 import hashlib
-import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -41,9 +39,9 @@ def _with_own_headers(source: Path) -> list[Path]:
     return found
 
 
-def _flags(command: str) -> list[str]:
+def _flags(command: Sequence[str]) -> list[str]:
     """Without the precompiled header, so that a missing #include is found."""
-    words = iter(shlex.split(command)[1:])
+    words = iter(command[1:])
     return [word for word in words if word not in ("-include-pch", "-o", "-c") or not next(words)]
 
 
@@ -52,10 +50,9 @@ def _clang_tidy(build: Build, wanted: Sequence[Path]) -> bool:
     build.configure()
     tidy = find_program("clang-tidy-22", "clang-tidy")
     setup = run([tidy, "--version"]) + (ROOT / ".clang-tidy").read_text()
-    database = json.loads((build.directory / "compile_commands.json").read_text())
-    flags = {Path(entry["file"]).resolve(): _flags(entry["command"]) for entry in database}
-    # A source that a test compiles by itself.
-    standalone = ["-std=c++17", "-isystem", str(build.stock / "include")]
+    flags = {entry.source: _flags(entry.words) for entry in build.compile_commands()}
+    # A source that this build does not compile.
+    standalone = ["-std=c++17", f"-I{ROOT}/llvm/include", "-isystem", str(build.stock / "include")]
     clean = CACHE / "clang-tidy"
     clean.mkdir(parents=True, exist_ok=True)
 
@@ -72,12 +69,12 @@ def _clang_tidy(build: Build, wanted: Sequence[Path]) -> bool:
         return all(list(pool.map(check, [path for path in wanted if path.suffix == ".cpp"])))
 
 
-def _find_ruff() -> Path:
-    if found := shutil.which("ruff"):
+def _find_in_conda(name: str) -> Path:
+    if found := shutil.which(name):
         return Path(found)
-    if prefix := install_conda("ruff", "ruff"):
-        return prefix / "bin/ruff"
-    raise ForkError("cannot find ruff; please install it, or micromamba")
+    if prefix := install_conda(name, name):
+        return prefix / "bin" / name
+    raise ForkError(f"cannot find {name}; please install it, or micromamba")
 
 
 def run_linters(build: Build, only: Sequence[Path]) -> bool:
@@ -91,9 +88,11 @@ def run_linters(build: Build, only: Sequence[Path]) -> bool:
     cpp = select("*.cpp", "*.h", "*.c")
     python = select("*.py", "julia-passes/fork")
     typed = [
-        path for path in python if path.relative_to(ROOT).parts[1] not in ("tests", "prebuilt")
+        path
+        for path in python
+        if path.relative_to(ROOT).parts[1] not in ("tests", "prebuilt", "sphinx")
     ]
-    ruff: list[str | Path] = [_find_ruff(), "--config", PROJECT / "ruff.toml"]
+    ruff: list[str | Path] = [_find_in_conda("ruff"), "--config", PROJECT / "ruff.toml"]
     mypy_cache = f"--cache-dir={CACHE / 'mypy' if not only else os.devnull}"
     checks: list[tuple[str, Command, list[Path]]] = [
         ("clang-format", [find_program("clang-format-22", "clang-format"), "-n", "-Werror"], cpp),
@@ -101,6 +100,7 @@ def run_linters(build: Build, only: Sequence[Path]) -> bool:
         ("ruff format", [*ruff, "format", "--no-cache", "--diff"], python),
         ("mypy", [find_program("mypy"), "--strict", "--scripts-are-modules", mypy_cache], typed),
         ("shellcheck", [find_program("shellcheck")], select("*.sh", "*.sh.in", ".ci/run")),
+        ("actionlint", [_find_in_conda("actionlint")], select(".github/workflows/*.yml")),
     ]
     failed = [name for name, command, files in checks if files and not _passes([*command, *files])]
     progress("running clang-tidy")

@@ -15,19 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from .build import Build
-from .system import JOBS, PROJECT, ForkError, progress
+from .system import JOBS, PROJECT, progress
 
 Tally = Counter[str]
 
 _TESTS = PROJECT / "tests"
-_LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped"}
-
-
-def _find_lit(build: Build) -> Path:
-    for place in ("build/utils/lit/lit.py", "utils/lit/lit.py", "bin/llvm-lit", "bin/lit"):
-        if (path := build.stock / place).exists():
-            return path
-    raise ForkError(f"there is no lit in {build.stock}")
+_LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped", "XFAIL": "skipped"}
 
 
 def run_lit(build: Build, pattern: str) -> Tally:
@@ -35,10 +28,10 @@ def run_lit(build: Build, pattern: str) -> Tally:
     progress(f"running lit and the unit tests on LLVM {build.llvm}")
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
-        suites = [str(build.directory / suite) for suite in ("test", "unittests")]
+        suites = [str(suite) for suite in build.lit_suites()]
         options = ["-sv", "--no-progress-bar", "--show-unsupported", "--allow-empty-runs"]
         options += [f"-j{JOBS}", f"--filter={pattern}", f"--output={report}"]
-        command = [sys.executable, str(_find_lit(build)), *options, *suites]
+        command = [sys.executable, str(build.lit()), *options, *suites]
         done = subprocess.run(command, stdout=sys.stderr, check=False)
         if not report.exists():
             return Tally(failed=1) if done.returncode else Tally()
@@ -92,7 +85,8 @@ def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 def run_python(builds: Sequence[Build], pattern: str) -> Tally:
     """The tests of julia-passes/tests, one test method to a worker at a time."""
     os.environ["JULIA_PASSES_TEST_BUILDS"] = json.dumps(
-        [[build.llvm, build.source, build.prebuilt] for build in builds], default=str
+        [[type(build).__name__, build.llvm, build.source, build.prebuilt] for build in builds],
+        default=str,
     )
     loader = unittest.TestLoader()
     found = loader.discover(str(_TESTS))
@@ -111,7 +105,7 @@ def summary(tally: Tally) -> str:
 def run_tests(builds: Sequence[Build], pattern: str) -> bool:
     """Runs the tests whose names match `pattern`. Returns whether some ran and none failed."""
     for build in builds:
-        build.make()
+        build.make_for_tests()
     tally = sum((run_lit(build, pattern) for build in builds), Tally())
     tally += run_python(builds, pattern)
     print(summary(tally))

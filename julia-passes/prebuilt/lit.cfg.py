@@ -17,6 +17,7 @@ config.llvm_tools_dir = f"{build}/bin"
 config.environment["PATH"] = os.pathsep.join([f"{build}/bin", f"{stock}/bin", os.environ["PATH"]])
 # As in LLVM's own configuration.
 config.environment["FILECHECK_OPTS"] = "--allow-unused-prefixes=false"
+config.available_features.add("julia")
 
 targets = subprocess.check_output([f"{stock}/bin/llvm-config", "--targets-built"], text=True)
 for target in targets.lower().split():

@@ -6,11 +6,14 @@ import subprocess
 from pathlib import Path
 
 from forklib.build import Build
+from forklib.in_tree import InTreeBuild
+
+_MODES = {mode.__name__: mode for mode in (Build, InTreeBuild)}
 
 # `fork test` says which builds are under test.
 BUILDS = [
-    Build(llvm, source and Path(source), prebuilt and Path(prebuilt))
-    for llvm, source, prebuilt in json.loads(os.environ["JULIA_PASSES_TEST_BUILDS"])
+    _MODES[mode](llvm, source and Path(source), prebuilt and Path(prebuilt))
+    for mode, llvm, source, prebuilt in json.loads(os.environ["JULIA_PASSES_TEST_BUILDS"])
 ]
 
 

@@ -1,9 +1,12 @@
-"""The manual agrees with the tables in the code."""
+"""The manual builds, and agrees with the tables in the code."""
 
 import re
+import tempfile
 import unittest
+from pathlib import Path
 
-from forklib.system import ROOT
+from forklib.manual import build_manual
+from forklib.system import ROOT, ForkError
 
 HEADERS = ROOT / "llvm/include/llvm/Transforms/Julia"
 MANUAL = ROOT / "llvm/docs/Julia"
@@ -33,6 +36,18 @@ def feature_rows():
 
 class Manual(unittest.TestCase):
     maxDiff = None
+
+    def test_sphinx_has_no_warning(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            self.assertIn("Julia support", build_manual(output=Path(scratch, "html")).read_text())
+
+    def test_a_broken_link_fails_the_manual(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            page = Path(scratch, "llvm/docs/Julia/index.md")
+            page.parent.mkdir(parents=True)
+            page.write_text("# Title\n\n[Gone](Gone.md)\n")
+            with self.assertRaisesRegex(ForkError, "index.md:3.*Gone.md"):
+                build_manual(Path(scratch), Path(scratch, "build/html"))
 
     def test_features(self):
         table = (MANUAL / "Dialect.md").read_text().split("| Feature | Julia |")[1].split("\n\n")[0]

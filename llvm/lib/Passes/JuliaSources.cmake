@@ -1,7 +1,20 @@
-# The sources that Julia support adds to LLVMPasses.
+# What Julia support adds to LLVMPasses.
 set(JULIA_PASSES_SOURCES
   JuliaCodeGenHook.cpp
   JuliaDevicePipeline.cpp
   JuliaPipeline.cpp
   JuliaPipelineBuilder.cpp
   )
+set(JULIA_PASSES_COMPONENTS JuliaTransforms MC TargetParser)
+
+if(DEFINED LLVM_ENABLE_JULIA AND NOT LLVM_ENABLE_JULIA)
+  set(JULIA_PASSES_SOURCES
+    JuliaCodeGenHookDisabled.cpp
+    )
+  set(JULIA_PASSES_COMPONENTS)
+  add_compile_definitions(LLVM_DISABLE_JULIA)
+endif()
+
+# Tells LLVM's check for unlisted files that either set may be left out.
+file(GLOB LLVM_OPTIONAL_SOURCES RELATIVE ${CMAKE_CURRENT_LIST_DIR}
+  ${CMAKE_CURRENT_LIST_DIR}/Julia*.cpp)
