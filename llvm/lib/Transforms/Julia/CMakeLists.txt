@@ -52,6 +52,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Intrinsics.cpp
   Dialect/Leftovers.cpp
   Dialect/PassOptions.cpp
+  Dialect/PinConstants.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp
   Dialect/TypeLayout.cpp

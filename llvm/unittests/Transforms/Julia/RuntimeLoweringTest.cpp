@@ -31,7 +31,7 @@ static constexpr StringLiteral Declarations = R"(
   declare i32 @julia.except_enter(ptr)
   declare void @ijl_pop_handler(ptr, i32)
   declare i32 @julia.cancellation_point()
-  declare void @julia.atomicmodify.any()
+  declare {i32, i32} @julia.atomicmodify.any(ptr, ptr, i8, i8, ...)
   declare void @use(ptr)
 )";
 

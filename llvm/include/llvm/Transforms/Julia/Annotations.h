@@ -57,8 +57,6 @@ inline constexpr StringLiteral HasFP16 = "julia.hasfp16";
 inline constexpr StringLiteral HasBF16 = "julia.hasbf16";
 /// The Julia signature of a function.
 inline constexpr StringLiteral Signature = "julia.fsig";
-/// The C name behind a lazily bound ccall.
-inline constexpr StringLiteral ForeignName = "julia.fname";
 } // namespace attr
 
 namespace md {

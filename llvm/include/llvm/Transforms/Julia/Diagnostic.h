@@ -37,6 +37,8 @@ enum class ErrorKind : uint8_t {
   CPUFeatures,     ///< A question about the CPU cannot be answered.
   Multiversioning, ///< The targets or annotations of an image are invalid.
   Device,          ///< A GPU cannot run the code.
+  Limit,           ///< The input is larger or deeper than the passes take.
+  LostRoot,        ///< A reference may be collected while it is in use.
 };
 
 /// One line of a Julia stack trace.

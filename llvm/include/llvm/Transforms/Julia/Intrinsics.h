@@ -55,6 +55,11 @@ IntrinsicKind classify(const Value *V, const Dialect &D);
 /// The declaration of \p Kind in \p M, if it is used. Not for a prefix.
 Function *getUsedIntrinsic(const Module &M, IntrinsicKind Kind);
 
+/// Why \p F cannot be the declaration of \p Kind. Nothing if it can. Julia's
+/// own tests leave out the address spaces of parameters, so those do not count.
+std::optional<std::string> checkIntrinsicDeclaration(const Function &F,
+                                                     IntrinsicKind Kind);
+
 /// Why \p U, a use of the intrinsic \p Kind, is not the callee of a well-formed
 /// call. Nothing if it is.
 std::optional<std::string> checkIntrinsicUse(const Use &U, IntrinsicKind Kind);
@@ -81,23 +86,11 @@ public:
     IntrinsicKind Kind = classify(V);
     return ((Kind == Kinds) || ...);
   }
-
-protected:
-  /// What follows the prefix in the callee's name.
-  StringRef getNameSuffix() const {
-    return getCalledOperand()->getName().drop_front(
-        getIntrinsicName(getKind()).size());
-  }
 };
 
 /// The address of the current task's GC stack.
-class GetPGCStackInst : public IntrinsicCall<IntrinsicKind::GetPGCStack,
-                                             IntrinsicKind::GetPGCStackOrNew> {
-public:
-  bool adoptsThread() const {
-    return getKind() == IntrinsicKind::GetPGCStackOrNew;
-  }
-};
+using GetPGCStackInst =
+    IntrinsicCall<IntrinsicKind::GetPGCStack, IntrinsicKind::GetPGCStackOrNew>;
 
 /// Either kind of allocation.
 class AllocInst : public IntrinsicCall<IntrinsicKind::AllocObj,
@@ -220,12 +213,8 @@ public:
 using CancellationPointInst = IntrinsicCall<IntrinsicKind::CancellationPoint>;
 
 /// A question about the CPU.
-class CPUQueryInst
-    : public IntrinsicCall<IntrinsicKind::HaveFMA, IntrinsicKind::CPUSupports> {
-public:
-  /// A type such as "f32", or a comma-separated list of features.
-  StringRef getSubject() const { return getNameSuffix(); }
-};
+using CPUQueryInst =
+    IntrinsicCall<IntrinsicKind::HaveFMA, IntrinsicKind::CPUSupports>;
 
 class AllocBytesInst : public IntrinsicCall<IntrinsicKind::AllocBytes> {
 public:

@@ -68,20 +68,39 @@ IntrinsicKind julia::classifyName(const Function &F) {
   return IntrinsicKind::None;
 }
 
-static bool fits(const Value *V, char Letter) {
+static bool isPair(const Type *Ty) {
+  return Ty->isStructTy() && Ty->getStructNumElements() == 2;
+}
+
+static bool fits(const Type *Ty, char Letter) {
   switch (Letter) {
   case 'v':
-    return V->getType()->isVoidTy();
+    return Ty->isVoidTy();
   case 'p':
-    return V->getType()->isPointerTy();
+    return Ty->isPointerTy();
+  case 'g':
+    return Ty->isPointerTy() && !isSpecialPointer(Ty);
+  case 's':
+    return isSpecialPointer(Ty);
+  case 'o':
+    return isTrackedPointer(Ty) || isPointerIn(Ty, AddrSpace::Derived);
   case 'T':
-    return isTrackedPointer(V->getType());
+    return isTrackedPointer(Ty);
+  case 'L':
+    return isPointerIn(Ty, AddrSpace::Loaded);
   case 't':
-    return V->getType()->isTokenTy();
+    return Ty->isTokenTy();
+  case 'b':
+    return Ty->isIntegerTy(1);
   case 'i':
-    return V->getType()->isIntegerTy();
   case 'c':
-    return isa<ConstantInt>(V) && V->getType()->isIntegerTy();
+    return Ty->isIntegerTy();
+  case 'h':
+    return Ty->isIntegerTy(32) ||
+           (isPair(Ty) && Ty->getStructElementType(0)->isIntegerTy(32) &&
+            fits(Ty->getStructElementType(1), 'g'));
+  case 'r':
+    return isPair(Ty) && all_equal(Ty->subtypes());
   default:
     return true;
   }
@@ -93,37 +112,80 @@ static StringRef describe(char Letter) {
     return "void";
   case 'p':
     return "a pointer";
+  case 'g':
+    return "a pointer outside address spaces 10 to 13";
+  case 's':
+    return "a pointer in one of the address spaces 10 to 13";
+  case 'o':
+    return "a pointer in address space 10 or 11";
   case 'T':
     return "a pointer in address space 10";
+  case 'L':
+    return "a pointer in address space 13";
   case 't':
     return "a token";
+  case 'b':
+    return "an i1";
   case 'i':
     return "an integer";
+  case 'h':
+    return "an i32 or { i32, ptr }";
+  case 'r':
+    return "a struct of two values of one type";
   default:
     return "a constant integer";
   }
 }
 
-static std::optional<Mismatch> findMismatch(const CallInst &Call,
-                                            IntrinsicKind Kind) {
+/// Holds a signature against the shape of \p Kind. \p Fits judges an argument.
+/// With
+/// \p MayHaveMore, the \p Count arguments are only the first ones.
+template <typename FitsT>
+static std::optional<Mismatch> findMismatch(IntrinsicKind Kind, Type *Result,
+                                            unsigned Count, bool MayHaveMore,
+                                            FitsT Fits) {
   StringRef Shape = getInfo(Kind).Shape;
-  if (!fits(&Call, Shape.front()))
+  if (!fits(Result, Shape.front()))
     return Mismatch{Mismatch::Result, Shape.front()};
-  auto [Fixed, Repeated] = Shape.drop_front(2).split('(');
-  Repeated.consume_back(")");
-  size_t Count = Call.arg_size();
-  if (Count < Fixed.size() ||
-      (Count > Fixed.size() &&
-       (Repeated.empty() || (Count - Fixed.size()) % Repeated.size() != 0)))
+  StringRef Fixed = Shape.drop_front(2).take_until(
+      [](char Letter) { return Letter == '(' || Letter == '['; });
+  StringRef Group = Shape.drop_front(2 + Fixed.size());
+  if (!Group.empty())
+    Group = Group.drop_front().drop_back();
+
+  bool TooMany = Shape.back() != ')' && Count > Fixed.size() + Group.size();
+  bool TooFew = Count < Fixed.size() ||
+                (!Group.empty() && (Count - Fixed.size()) % Group.size() != 0);
+  if (TooMany || (TooFew && !MayHaveMore))
     return Mismatch{Mismatch::Count, '?'};
   for (unsigned I = 0; I != Count; ++I) {
-    char Letter = I < Fixed.size()
-                      ? Fixed[I]
-                      : Repeated[(I - Fixed.size()) % Repeated.size()];
-    if (!fits(Call.getArgOperand(I), Letter))
+    char Letter =
+        I < Fixed.size() ? Fixed[I] : Group[(I - Fixed.size()) % Group.size()];
+    if (!Fits(I, Letter))
       return Mismatch{static_cast<int>(I), Letter};
   }
   return std::nullopt;
+}
+
+static std::optional<Mismatch> findMismatch(const CallInst &Call,
+                                            IntrinsicKind Kind) {
+  return findMismatch(Kind, Call.getType(), Call.arg_size(),
+                      /*MayHaveMore=*/false, [&](unsigned I, char Letter) {
+                        const Value *Arg = Call.getArgOperand(I);
+                        return fits(Arg->getType(), Letter) &&
+                               (Letter != 'c' || isa<ConstantInt>(Arg));
+                      });
+}
+
+/// \p Noun is what the \p Count operands of \p Name are called.
+static std::string describe(Mismatch Fault, StringRef Name, StringRef Noun,
+                            unsigned Count) {
+  if (Fault.Position == Mismatch::Count)
+    return (Name + " cannot take " + Twine(Count) + " " + Noun + "s").str();
+  std::string Place = Fault.Position == Mismatch::Result
+                          ? "the result"
+                          : (Noun + " " + Twine(Fault.Position)).str();
+  return (Place + " of " + Name + " must be " + describe(Fault.Expected)).str();
 }
 
 IntrinsicKind julia::classify(const Value *V) {
@@ -159,24 +221,37 @@ Function *julia::getUsedIntrinsic(const Module &M, IntrinsicKind Kind) {
   return F && !F->use_empty() ? F : nullptr;
 }
 
+std::optional<std::string>
+julia::checkIntrinsicDeclaration(const Function &F, IntrinsicKind Kind) {
+  if (!F.isDeclaration())
+    return (F.getName() + " cannot have a body").str();
+  FunctionType *Ty = F.getFunctionType();
+  auto Fits = [&](unsigned I, char Letter) {
+    bool IsPointer = StringRef("gsoTL").contains(Letter);
+    return fits(Ty->getParamType(I), IsPointer ? 'p' : Letter);
+  };
+  if (std::optional<Mismatch> Fault = findMismatch(
+          Kind, Ty->getReturnType(), Ty->getNumParams(), Ty->isVarArg(), Fits))
+    return describe(*Fault, F.getName(), "parameter", Ty->getNumParams());
+  return std::nullopt;
+}
+
 std::optional<std::string> julia::checkIntrinsicUse(const Use &U,
                                                     IntrinsicKind Kind) {
-  StringRef Name = U->getName();
+  const auto &Callee = *cast<Function>(U);
   const auto *Call = dyn_cast<CallInst>(U.getUser());
   if (!Call || !Call->isCallee(&U))
-    return (Name + " may only be the callee of a call instruction").str();
-  std::optional<Mismatch> Fault = findMismatch(*Call, Kind);
-  if (!Fault)
+    return (Callee.getName() + " may only be the callee of a call instruction")
+        .str();
+  if (std::optional<Mismatch> Fault = findMismatch(*Call, Kind))
+    return describe(*Fault, Callee.getName(), "argument", Call->arg_size());
+  // No replacement can stand between such a call and its return.
+  if (Call->isMustTailCall() && !isa<GenericCallInst>(Call))
+    return (Callee.getName() + " cannot be called with musttail").str();
+  if (Call->getFunctionType() == Callee.getFunctionType() &&
+      Callee.isDeclaration())
     return std::nullopt;
-  if (Fault->Position == Mismatch::Count)
-    return (Name + " cannot take " + Twine(Call->arg_size()) + " arguments")
-        .str();
-  if (Fault->Position == Mismatch::Result)
-    return ("the result of " + Name + " must be " + describe(Fault->Expected))
-        .str();
-  return ("argument " + Twine(Fault->Position) + " of " + Name + " must be " +
-          describe(Fault->Expected))
-      .str();
+  return checkIntrinsicDeclaration(Callee, Kind);
 }
 
 bool julia::verifyIntrinsicCalls(const Function &F, const Dialect &D) {

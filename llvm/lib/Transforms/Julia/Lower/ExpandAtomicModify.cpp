@@ -93,11 +93,7 @@ static void refuse(const CallInst &Call, const Twine &Why) {
 }
 
 static std::optional<std::string> checkValueType(const AtomicModifyInst &Call) {
-  auto *Pair = dyn_cast<StructType>(Call.getType());
-  if (!Pair || Pair->getNumElements() != 2 || !all_equal(Pair->elements()))
-    return "the result must be a pair of the old and the new value, not " +
-           quote(Call.getType());
-  Type *Ty = Pair->getElementType(0);
+  Type *Ty = Call.getType()->getStructElementType(0);
   if (!Ty->isIntOrPtrTy() && !Ty->isFloatingPointTy())
     return "the type " + quote(Ty) +
            " is not a scalar integer, floating-point or pointer type";
