@@ -32,7 +32,8 @@ llvm_config(include_dir --includedir)
 include_directories(${FORK_LLVM_DIR}/include ${FORK_LLVM_DIR}/lib/Passes)
 include_directories(SYSTEM ${include_dir})
 
-add_compile_options(-O2 -fPIC -fno-exceptions -fno-semantic-interposition
+set(OPTIMIZATION -O2 CACHE STRING "The optimization level")
+add_compile_options(${OPTIMIZATION} -fPIC -fno-exceptions -fno-semantic-interposition
   -fvisibility-inlines-hidden -ffunction-sections)
 llvm_config(has_rtti --has-rtti)
 if(NOT has_rtti)
