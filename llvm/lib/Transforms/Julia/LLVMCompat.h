@@ -67,37 +67,16 @@ inline std::optional<unsigned> getRequiredAllocaAddrSpace(const Module &M) {
   return std::nullopt;
 }
 
-/// Emits the lifetime marker \p ID for the first \p Size bytes of \p Slot.
+/// Emits the lifetime marker \p ID for the first \p Size bytes of \p Slot,
+/// which is an alloca or a cast of one.
 inline CallInst *createLifetimeMarker(IRBuilderBase &B, Intrinsic::ID ID,
-                                      AllocaInst &Slot,
+                                      Value *Slot,
                                       [[maybe_unused]] uint64_t Size) {
 #if LLVM_VERSION_MAJOR >= 22
-  return B.CreateIntrinsic(ID, {Slot.getType()}, {&Slot});
+  Slot = Slot->stripPointerCasts();
+  return B.CreateIntrinsic(ID, {Slot->getType()}, {Slot});
 #else
-  return B.CreateIntrinsic(ID, {Slot.getType()}, {B.getInt64(Size), &Slot});
-#endif
-}
-
-/// Declares llvm.lifetime.start or llvm.lifetime.end for emitLifetimeMarker.
-inline Function *declareLifetimeMarker(Module &M, Intrinsic::ID ID) {
-#if LLVM_VERSION_MAJOR >= 22
-  Type *Ptr = M.getDataLayout().getAllocaPtrType(M.getContext());
-#else
-  Type *Ptr = PointerType::getUnqual(M.getContext());
-#endif
-  return declareIntrinsic(M, ID, Ptr);
-}
-
-/// Calls \p Marker on all \p Size bytes of \p Memory, which is \p Generic in
-/// address space 0.
-inline void emitLifetimeMarker(IRBuilderBase &B, Function *Marker,
-                               [[maybe_unused]] AllocaInst *Memory,
-                               [[maybe_unused]] Value *Generic,
-                               [[maybe_unused]] uint64_t Size) {
-#if LLVM_VERSION_MAJOR >= 22
-  B.CreateCall(Marker, Memory);
-#else
-  B.CreateCall(Marker, {B.getInt64(Size), Generic});
+  return B.CreateIntrinsic(ID, {Slot->getType()}, {B.getInt64(Size), Slot});
 #endif
 }
 

@@ -50,12 +50,6 @@ struct Nesting {
   SmallVector<Leave> Leaves;
   unsigned MaxDepth = 0;
 };
-
-struct HandlerBuffer {
-  AllocaInst *Memory;
-  /// In address space 0.
-  Value *Address;
-};
 } // namespace
 
 static Role getRole(const Instruction &I, const Dialect &D) {
@@ -170,30 +164,29 @@ static void lowerHandlers(Function &F, const Nesting &Handlers,
   Prototype P = getSetjmpPrototype(
       F.getContext(), Runtime.getFact(Fact::Setjmp).Text, SaveMask);
   FunctionCallee Setjmp = M.getOrInsertFunction(P.Name, P.Type, P.Attributes);
-  Function *Start = declareLifetimeMarker(M, Intrinsic::lifetime_start);
-  Function *End = declareLifetimeMarker(M, Intrinsic::lifetime_end);
+  for (Intrinsic::ID ID : {Intrinsic::lifetime_start, Intrinsic::lifetime_end})
+    declareIntrinsic(M, ID, B.getPtrTy());
 
   uint64_t Size = Runtime.getNumber(Fact::HandlerSize);
   Align Alignment(std::max<uint64_t>(MinBufferAlignment,
                                      Runtime.getNumber(Fact::HandlerAlign)));
-  SmallVector<HandlerBuffer> Buffers;
+  SmallVector<Value *> Buffers;
   B.SetInsertPoint(&F.getEntryBlock(), F.getEntryBlock().begin());
   B.SetCurrentDebugLocation(DebugLoc());
   while (Buffers.size() != Handlers.MaxDepth) {
     AllocaInst *Memory = B.CreateAlloca(B.getInt8Ty(), B.getInt32(Size));
     Memory->setAlignment(Alignment);
-    Buffers.push_back({Memory, B.CreateAddrSpaceCast(Memory, B.getPtrTy())});
+    Buffers.push_back(B.CreateAddrSpaceCast(Memory, B.getPtrTy()));
   }
-  auto Mark = [&](Function *Marker, unsigned Level) {
+  auto Mark = [&](Intrinsic::ID Marker, unsigned Level) {
     B.SetCurrentDebugLocation(DebugLoc());
-    emitLifetimeMarker(B, Marker, Buffers[Level].Memory, Buffers[Level].Address,
-                       Size);
+    createLifetimeMarker(B, Marker, Buffers[Level], Size);
   };
 
   for (auto [Enter, Level] : Handlers.Enters) {
-    Value *Buffer = Buffers[Level].Address;
+    Value *Buffer = Buffers[Level];
     B.SetInsertPoint(Enter);
-    Mark(Start, Level);
+    Mark(Intrinsic::lifetime_start, Level);
     B.SetCurrentDebugLocation(Enter->getDebugLoc());
     SmallVector<Value *, 2> Args(Enter->args());
     Args.push_back(Buffer);
@@ -213,7 +206,7 @@ static void lowerHandlers(Function &F, const Nesting &Handlers,
       continue;
     B.SetInsertPoint(Leave->getParent(), getPointRightAfter(*Leave));
     for (unsigned Level : seq(FirstLevel, FirstLevel + NumLevels))
-      Mark(End, Level);
+      Mark(Intrinsic::lifetime_end, Level);
   }
 }
 

@@ -19,7 +19,8 @@
 /// So the blocks that reach a use or lie in a preserve region are live, and
 /// each path that leaves them gets an end before its first safepoint. A missing
 /// end only wastes stack space. Each step visits a block at most once, and only
-/// blocks between the allocation and its ends.
+/// blocks between the allocation and its ends. That is still quadratic if many
+/// objects live long, so objects get no ends while a budget is overdrawn.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -32,6 +33,8 @@
 
 using namespace llvm;
 using namespace llvm::julia;
+
+static constexpr unsigned BudgetPerObject = 64;
 
 namespace {
 struct LiveBlock {
@@ -131,6 +134,9 @@ Lifetime StackLifetimes::compute(Instruction &Alloc, const EscapeInfo &Info) {
   Life.Start = &Alloc;
   // The object's initialization is about to interrupt the run of markers.
   NewestEnds.erase(Order.getPosition(Alloc));
+  Budget += BudgetPerObject;
+  if (Budget < 0)
+    return Life;
 
   LiveBlocks Live = findBlocksInUse(Alloc, Info, Order);
   if (!Info.Preserves.empty())
@@ -142,6 +148,7 @@ Lifetime StackLifetimes::compute(Instruction &Alloc, const EscapeInfo &Info) {
   SmallVector<BasicBlock *, 8> DeadOnEntry;
   SmallPtrSet<BasicBlock *, 8> Resolved;
   for (auto &[BB, State] : Live) {
+    Budget -= 1 + succ_size(BB);
     if (any_of(successors(BB), IsLiveOnEntry)) {
       for (BasicBlock *Succ : successors(BB))
         if (!Live.contains(Succ))
@@ -160,6 +167,7 @@ Lifetime StackLifetimes::compute(Instruction &Alloc, const EscapeInfo &Info) {
 
   while (!DeadOnEntry.empty()) {
     BasicBlock *BB = DeadOnEntry.pop_back_val();
+    --Budget;
     // Another path may enter the block inside a preserve region.
     if (IsLiveOnEntry(BB) || !Resolved.insert(BB).second)
       continue;
@@ -183,7 +191,7 @@ void StackLifetimes::mark(AllocaInst &Slot, uint64_t Size, Lifetime &Life) {
   auto InsertMarker = [&](Intrinsic::ID ID, Instruction *Before) {
     B.SetInsertPoint(Before);
     B.SetCurrentDebugLocation(DebugLoc());
-    return createLifetimeMarker(B, ID, Slot, Size);
+    return createLifetimeMarker(B, ID, &Slot, Size);
   };
   // The ends come first: in a loop, one may be right before the allocation.
   for (Lifetime::End &End : Life.Ends) {

@@ -57,6 +57,8 @@ private:
   /// The newest end before the safepoint at each position, from which the
   /// search for the start of that run of markers goes on.
   DenseMap<unsigned, Instruction *> NewestEnds;
+  /// How many more blocks and edges may be visited. Each object adds a few.
+  int64_t Budget = 1 << 16;
 };
 
 } // namespace julia
