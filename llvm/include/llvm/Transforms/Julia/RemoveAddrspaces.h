@@ -23,9 +23,10 @@ namespace llvm::julia {
 /// Replaces each address space AS in the types, constants and attributes of
 /// \p M by Map(AS), and returns whether that changed anything.
 ///
-/// A global value whose type changes is replaced by a new one of its name.
-/// \p FAM, if given, forgets the functions that go. Functions and ifuncs keep
-/// their own address space. The data layout is not touched.
+/// A function changes its type in place, but for an overloaded intrinsic. Any
+/// other global value whose type changes is replaced by a new one of its name.
+/// \p FAM, if given, forgets the functions whose types change. Functions and
+/// ifuncs keep their own address space. The data layout is not touched.
 bool remapAddressSpaces(Module &M, function_ref<unsigned(unsigned)> Map,
                         FunctionAnalysisManager *FAM = nullptr);
 

@@ -21,8 +21,6 @@ static constexpr unsigned AddrSpaceBits = 24;
 template <typename NodeT, typename PushChildrenT, typename RebuildT>
 static NodeT *mapBottomUp(NodeT *Root, DenseMap<NodeT *, NodeT *> &Images,
                           PushChildrenT PushChildren, RebuildT Rebuild) {
-  if (NodeT *Image = Images.lookup(Root))
-    return Image;
   SmallVector<PointerIntPair<NodeT *, 1, bool>, 16> Stack = {{Root, false}};
   while (!Stack.empty()) {
     auto [Node, ChildrenDone] = Stack.pop_back_val();
@@ -40,9 +38,10 @@ static NodeT *mapBottomUp(NodeT *Root, DenseMap<NodeT *, NodeT *> &Images,
 Type *AddrSpaceMapper::mapDerivedType(Type *Root) {
   return mapBottomUp(
       Root, Types,
-      [](Type *Ty, auto Push) {
-        if (!Ty->isTargetExtTy())
-          for_each(Ty->subtypes(), Push);
+      [&](Type *Ty, auto Push) {
+        for (Type *Part : Ty->subtypes())
+          if (!Ty->isTargetExtTy() && !Types.contains(Part))
+            Push(Part);
       },
       [&](Type *Ty) { return rebuildType(Ty); });
 }
@@ -85,6 +84,8 @@ Type *AddrSpaceMapper::rebuildType(Type *Ty) {
 }
 
 AttributeList AddrSpaceMapper::mapAttributes(AttributeList Attrs) {
+  if (Attrs.isEmpty())
+    return Attrs;
   for (unsigned I = Attribute::FirstTypeAttr; I <= Attribute::LastTypeAttr;
        ++I) {
     auto Kind = static_cast<Attribute::AttrKind>(I);
@@ -111,6 +112,8 @@ static bool hasParts(const Constant *C) {
 Constant *AddrSpaceMapper::mapConstant(Constant *C) {
   if (!hasParts(C) && mapType(C->getType()) == C->getType())
     return C;
+  if (Constant *Known = Constants.lookup(C))
+    return Known;
   return mapBottomUp(
       C, Constants,
       [](Constant *Whole, auto Push) {
@@ -191,8 +194,9 @@ void AddrSpaceMapper::mapConstantsBelow(MDNode &Root) {
         Constant *Image = mapWithoutCastingCode(Wrapper->getValue());
         if (Image == Wrapper->getValue())
           continue;
-        MetadataImages.MD()[Op].reset(ConstantAsMetadata::get(Image));
-        ChangedMetadata = true;
+        if (!MetadataImages)
+          MetadataImages.emplace();
+        MetadataImages->MD()[Op].reset(ConstantAsMetadata::get(Image));
       }
     }
   }
@@ -208,12 +212,12 @@ Metadata *AddrSpaceMapper::mapMetadata(Metadata *MD) {
     return DIArgList::get(M.getContext(), Args);
   }
   auto *Node = dyn_cast_if_present<MDNode>(MD);
-  if (!Node)
+  if (!Node || Node->getNumOperands() == 0)
     return MD;
   // Pointers in metadata are rare, and looking for them is much cheaper than
   // mapping a graph.
   mapConstantsBelow(*Node);
-  if (!ChangedMetadata)
+  if (!MetadataImages)
     return MD;
-  return MapMetadata(Node, MetadataImages, RF_ReuseAndMutateDistinctMDs);
+  return MapMetadata(Node, *MetadataImages, RF_ReuseAndMutateDistinctMDs);
 }

@@ -17,7 +17,7 @@
 #define LLVM_LIB_TRANSFORMS_JULIA_LOWER_ADDRSPACEMAPPER_H
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Attributes.h"
 #include "llvm/IR/GlobalValue.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
@@ -32,8 +32,10 @@ public:
       : M(M), Map(Map) {}
 
   Type *mapType(Type *Ty) {
-    bool IsLeaf = !Ty->isPointerTy() && Ty->getNumContainedTypes() == 0;
-    return IsLeaf ? Ty : mapDerivedType(Ty);
+    if (!Ty->isPointerTy() && Ty->getNumContainedTypes() == 0)
+      return Ty;
+    Type *Known = Types.lookup(Ty);
+    return Known ? Known : mapDerivedType(Ty);
   }
 
   FunctionType *mapFunctionType(FunctionType *Ty) {
@@ -57,7 +59,7 @@ public:
   Metadata *mapMetadata(Metadata *MD);
 
   /// Whether some metadata has turned out to hold a constant that changes.
-  bool hasChangedMetadata() const { return ChangedMetadata; }
+  bool hasChangedMetadata() const { return MetadataImages.has_value(); }
 
 private:
   Type *mapDerivedType(Type *Root);
@@ -69,9 +71,9 @@ private:
   function_ref<unsigned(unsigned)> Map;
   DenseMap<Type *, Type *> Types;
   DenseMap<Constant *, Constant *> Constants;
-  DenseSet<const MDNode *> SeenNodes;
-  ValueToValueMapTy MetadataImages;
-  bool ChangedMetadata = false;
+  SmallPtrSet<const MDNode *, 32> SeenNodes;
+  /// Nothing until some metadata changes.
+  std::optional<ValueToValueMapTy> MetadataImages;
 };
 
 } // namespace llvm::julia

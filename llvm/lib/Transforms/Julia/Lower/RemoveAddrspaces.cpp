@@ -9,11 +9,11 @@
 /// \file
 /// Applies a map of address spaces to a module without copying any code.
 ///
-/// A global value cannot change its type, so first each one whose type is
-/// affected gets a successor, which takes over its name and its body. Then one
-/// sweep retypes the instructions in place and maps the constants and metadata
-/// that they hold. The IR is ill-typed until the sweep ends. Casts that have
-/// become no-ops go after that.
+/// A variable, alias or ifunc cannot change its type, so first each one whose
+/// type is affected gets a successor, which takes over its name. Then one sweep
+/// retypes functions and instructions in place, and maps the constants and
+/// metadata that they hold. The IR is ill-typed until the sweep ends. Casts
+/// that have become no-ops go after that.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -50,13 +50,13 @@ private:
   bool checkAllocas();
   bool checkConstructors();
 
-  Function &retypeFunction(Function &F, FunctionType *Ty);
   void retypeFunctions();
   GlobalValue &retypeGlobal(GlobalValue &Old);
   void retypeGlobals();
 
   void mapGlobalOperand(GlobalValue &Old, GlobalValue &New);
   void mapAttachments(GlobalObject &G);
+  void mapAttachments(Instruction &I);
   void mapOperand(Use &U);
   void mapDebugRecord(DbgVariableRecord &Record);
   void mapInstruction(Instruction &I);
@@ -123,46 +123,41 @@ bool ModuleRemapper::checkConstructors() {
   return true;
 }
 
-static void replaceFunction(Function &Old, Function &New) {
-  Old.replaceAllUsesWith(&New);
-  Old.eraseFromParent();
-}
-
-Function &ModuleRemapper::retypeFunction(Function &F, FunctionType *Ty) {
-  if (FAM)
-    FAM->clear(F, F.getName());
-  Function *New =
-      Function::Create(Ty, F.getLinkage(), F.getAddressSpace(), "", &M);
-  M.getFunctionList().splice(F.getIterator(), M.getFunctionList(), New);
-  New->takeName(&F);
-  New->updateAfterNameChange();
-  New->copyAttributesFrom(&F);
-  New->setComdat(F.getComdat());
-  New->copyMetadata(&F, 0);
-  if (!F.isDeclaration()) {
+/// Does for \p F what CallBase::mutateFunctionType does for a call. No use can
+/// tell, since pointers are opaque. Moving the body to a new function instead
+/// would enter each of its names into another symbol table.
+static void mutateFunctionType(Function &F, FunctionType *Ty) {
+  struct Access : Function {
+    using Function::ValueType;
+  };
+  F.*&Access::ValueType = Ty;
+  if (!F.hasLazyArguments())
     for (Argument &Arg : F.args())
       Arg.mutateType(Ty->getParamType(Arg.getArgNo()));
-    New->stealArgumentListFrom(F);
-    New->splice(New->end(), &F);
-  }
-  replaceFunction(F, *New);
-  return *New;
 }
 
 void ModuleRemapper::retypeFunctions() {
   SmallVector<Function *> Intrinsics;
-  for (Function &F : make_early_inc_range(M)) {
+  for (Function &F : M) {
     FunctionType *Ty = Mapper.mapFunctionType(F.getFunctionType());
     if (!changes(F.getFunctionType(), Ty))
       continue;
-    Function &New = retypeFunction(F, Ty);
-    if (New.getIntrinsicID() != Intrinsic::not_intrinsic)
-      Intrinsics.push_back(&New);
+    if (FAM && !F.isDeclaration())
+      FAM->clear(F, F.getName());
+    mutateFunctionType(F, Ty);
+    if (F.getIntrinsicID() != Intrinsic::not_intrinsic)
+      Intrinsics.push_back(&F);
   }
   // Only now does every declaration that a name may collide with have its type.
-  for (Function *F : Intrinsics)
-    if (std::optional<Function *> New = Intrinsic::remangleIntrinsicFunction(F))
-      replaceFunction(*F, **New);
+  for (Function *F : Intrinsics) {
+    std::optional<Function *> New = Intrinsic::remangleIntrinsicFunction(F);
+    if (!New)
+      continue;
+    if (FAM)
+      FAM->clear(*F, F->getName());
+    F->replaceAllUsesWith(*New);
+    F->eraseFromParent();
+  }
 }
 
 /// Returns the successor of \p Old, still without an operand, or \p Old.
@@ -240,6 +235,8 @@ void ModuleRemapper::mapGlobalOperand(GlobalValue &Old, GlobalValue &New) {
 }
 
 void ModuleRemapper::mapAttachments(GlobalObject &G) {
+  if (!G.hasMetadata())
+    return;
   SmallVector<std::pair<unsigned, MDNode *>, 4> Attachments;
   G.getAllMetadata(Attachments);
   for (auto &[Kind, Node] : Attachments)
@@ -250,6 +247,23 @@ void ModuleRemapper::mapAttachments(GlobalObject &G) {
   G.clearMetadata();
   for (auto [Kind, Node] : Attachments)
     G.addMetadata(Kind, *Node);
+}
+
+void ModuleRemapper::mapAttachments(Instruction &I) {
+  SmallVector<std::pair<unsigned, MDNode *>, 2> Images;
+  I.eraseMetadataIf([&](unsigned Kind, MDNode *Node) {
+    // The most common kinds cannot hold a pointer.
+    if (is_contained({LLVMContext::MD_dbg, LLVMContext::MD_tbaa,
+                      LLVMContext::MD_alias_scope, LLVMContext::MD_noalias},
+                     Kind))
+      return false;
+    auto *Image = cast<MDNode>(Mapper.mapMetadata(Node));
+    if (Image != Node)
+      Images.emplace_back(Kind, Image);
+    return Image != Node;
+  });
+  for (auto [Kind, Image] : Images)
+    I.setMetadata(Kind, Image);
 }
 
 void ModuleRemapper::mapOperand(Use &U) {
@@ -310,13 +324,8 @@ void ModuleRemapper::mapInstruction(Instruction &I) {
     }
   }
 
-  if (I.hasMetadataOtherThanDebugLoc()) {
-    SmallVector<std::pair<unsigned, MDNode *>, 8> Attachments;
-    I.getAllMetadataOtherThanDebugLoc(Attachments);
-    for (auto [Kind, Node] : Attachments)
-      if (auto *Image = cast<MDNode>(Mapper.mapMetadata(Node)); Image != Node)
-        I.setMetadata(Kind, Image);
-  }
+  if (I.hasMetadataOtherThanDebugLoc())
+    mapAttachments(I);
   if (I.DebugMarker)
     for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
       mapDebugRecord(Record);

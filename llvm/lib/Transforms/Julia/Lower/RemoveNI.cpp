@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"
 
@@ -14,14 +14,13 @@ using namespace llvm;
 using namespace llvm::julia;
 
 PreservedAnalyses RemoveNIPass::run(Module &M, ModuleAnalysisManager &) {
-  SmallVector<StringRef> Components;
-  StringRef(M.getDataLayoutStr()).split(Components, '-');
-  auto *List =
-      find_if(Components, [](StringRef C) { return C.starts_with("ni:"); });
-  if (List == Components.end())
+  StringRef Layout = M.getDataLayoutStr();
+  size_t Start = Layout.starts_with("ni:") ? 0 : Layout.find("-ni:");
+  if (Start == StringRef::npos)
     return PreservedAnalyses::all();
-  Components.erase(List);
-  M.setDataLayout(join(Components, "-"));
+  SmallString<128> Rest(
+      {Layout.take_front(Start), Layout.substr(Layout.find('-', Start + 1))});
+  M.setDataLayout(Rest.str().ltrim('-'));
   PreservedAnalyses PA;
   PA.preserveSet<CFGAnalyses>();
   return PA;
