@@ -92,9 +92,10 @@ StringRef PipelineBuilder::spellOut(StringRef Name) const {
 /// The pipeline's options, less those that a pass does not accept.
 PassOptions PipelineBuilder::getOptions(StringRef Accepted) const {
   auto Accepts = [&](StringRef Name) {
-    return any_of(split(Accepted, ';'), [&](StringRef Item) {
-      return Item.split('=').first == Name;
-    });
+    return Accepted.contains(Name) &&
+           any_of(split(Accepted, ';'), [&](StringRef Item) {
+             return Item.split('=').first == Name;
+           });
   };
   PassOptions Own = Opts.Passes;
   for (const auto &[F, Value] : Opts.Passes.Facts)

@@ -20,6 +20,10 @@ namespace julia {
 /// unless that exact release was measured there.
 RuntimeFacts getBuiltinFacts(Version Julia, const Triple &Platform);
 
+/// One of those facts.
+std::optional<FactValue> getBuiltinFact(Fact F, Version Julia,
+                                        const Triple &Platform);
+
 } // namespace julia
 } // namespace llvm
 

@@ -289,6 +289,11 @@ ArrayRef<RootId> BasePointers::resolve(Value *V) {
     return getRoots(V);
   if (auto It = Known.find(V); It != Known.end())
     return It->second.Roots;
+  // Most values are references that are their own root.
+  if (auto &I = *cast<Instruction>(V);
+      isTrackedPointer(I.getType()) && isa<LoadInst, PHINode, CallInst>(I) &&
+      !isa<IntrinsicInst>(I) && !getInheritedOperand(I))
+    return (Known[V] = define(I, 1, /*IsShadow=*/false)).Roots;
 
   // The flag says that the sources of the instruction have been pushed.
   SmallVector<std::pair<Instruction *, bool>, 8> Stack = {

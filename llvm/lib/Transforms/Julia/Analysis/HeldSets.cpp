@@ -115,14 +115,31 @@ RootSet HeldSetTracker::moveTo(RootSet NewLive, RootSet NewPreserved,
   return Result;
 }
 
-/// Whether anything is used or preserved that could have to be held.
+/// Whether a root that may need a slot is live across a safepoint or into a
+/// block, or anything is preserved. In many functions, none is.
 static bool hasCandidates(const RootUses &Uses, const Keepers &Kept) {
-  return any_of(seq(Kept.size()),
-                [&](RootId Id) {
-                  return Kept.getLifetime(Id) == Lifetime::Unknown;
-                }) ||
-         any_of(Uses.Preserves,
-                [](const Preserve &P) { return !P.Roots.empty(); });
+  auto NeedsSlot = [&](RootId Id) {
+    return Kept.getLifetime(Id) == Lifetime::Unknown;
+  };
+  if (any_of(make_second_range(Uses.PhiInputs), NeedsSlot) ||
+      any_of(Uses.Preserves,
+             [](const Preserve &P) { return !P.Roots.empty(); }))
+    return true;
+  SmallVector<bool, 64> IsLive(Kept.size());
+  unsigned NumLive = 0;
+  for (unsigned B : seq<unsigned>(Uses.BlockStarts.size() - 1)) {
+    for (auto [Kind, Id] : Uses.getEvents(B)) {
+      if (Kind == RootEvent::Use && NeedsSlot(Id))
+        NumLive += !std::exchange(IsLive[Id], true);
+      else if (Kind == RootEvent::Def)
+        NumLive -= std::exchange(IsLive[Id], false);
+      else if (Kind == RootEvent::Safepoint && NumLive != 0)
+        return true;
+    }
+    if (NumLive != 0)
+      return true;
+  }
+  return false;
 }
 
 HeldSets::HeldSets(const Function &F, const RootUses &Uses, const Keepers &Kept,

@@ -12,36 +12,49 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-static bool isMeasuredPlatform(Triple T) {
+static constexpr struct {
+  Fact Id;
+  StringLiteral For1104, For1125;
+} Measured[] = {
+    {Fact::TaskGCStack, "112", "152"},
+    {Fact::TaskPTLS, "128", "168"},
+    {Fact::TaskEH, "144", "184"},
+    {Fact::TLSSafepoint, "16", "16"},
+    {Fact::TLSGCState, "25", "25"},
+    {Fact::TLSGCPools, "728", "336"},
+    {Fact::HandlerSize, "256", "264"},
+    {Fact::HandlerAlign, "16", "16"},
+    {Fact::Setjmp, "__sigsetjmp", "__sigsetjmp"},
+    {Fact::TLSELFSupport, "yes", "yes"},
+};
+
+static bool isMeasuredPlatform(const Triple &Platform) {
+  auto Matches = [](const Triple &T) {
+    return T.getArch() == Triple::x86_64 && T.isOSLinux() &&
+           T.getEnvironment() == Triple::GNU;
+  };
   // Julia may write x86_64-linux-gnu, which has no vendor.
-  if (T.getOS() == Triple::UnknownOS)
-    T = Triple(Triple::normalize(T.str()));
-  return T.getArch() == Triple::x86_64 && T.isOSLinux() &&
-         T.getEnvironment() == Triple::GNU;
+  if (Platform.getOS() == Triple::UnknownOS)
+    return Matches(Triple(Triple::normalize(Platform.str())));
+  return Matches(Platform);
+}
+
+std::optional<FactValue> julia::getBuiltinFact(Fact F, Version Julia,
+                                               const Triple &Platform) {
+  bool Is1104 = Julia.Minor == 10 && Julia.Patch == 4u;
+  bool Is1125 = Julia.Minor == 12 && Julia.Patch == 5u;
+  if ((Is1104 || Is1125) && isMeasuredPlatform(Platform))
+    for (const auto &Row : Measured)
+      if (Row.Id == F)
+        return cantFail(parseFact(F, Is1104 ? Row.For1104 : Row.For1125));
+  return std::nullopt;
 }
 
 RuntimeFacts julia::getBuiltinFacts(Version Julia, const Triple &Platform) {
-  static constexpr struct {
-    Fact Id;
-    StringLiteral For1104, For1125;
-  } Measured[] = {
-      {Fact::TaskGCStack, "112", "152"},
-      {Fact::TaskPTLS, "128", "168"},
-      {Fact::TaskEH, "144", "184"},
-      {Fact::TLSSafepoint, "16", "16"},
-      {Fact::TLSGCState, "25", "25"},
-      {Fact::TLSGCPools, "728", "336"},
-      {Fact::HandlerSize, "256", "264"},
-      {Fact::HandlerAlign, "16", "16"},
-      {Fact::Setjmp, "__sigsetjmp", "__sigsetjmp"},
-      {Fact::TLSELFSupport, "yes", "yes"},
-  };
-  bool Is1104 = Julia.Minor == 10 && Julia.Patch == 4u;
-  bool Is1125 = Julia.Minor == 12 && Julia.Patch == 5u;
   RuntimeFacts Facts;
-  if ((Is1104 || Is1125) && isMeasuredPlatform(Platform))
-    for (const auto &Row : Measured)
-      Facts[Row.Id] =
-          cantFail(parseFact(Row.Id, Is1104 ? Row.For1104 : Row.For1125));
+  for (const auto &Row : Measured)
+    if (std::optional<FactValue> Value =
+            getBuiltinFact(Row.Id, Julia, Platform))
+      Facts[Row.Id] = std::move(*Value);
   return Facts;
 }

@@ -18,10 +18,27 @@ using namespace llvm;
 using namespace llvm::julia;
 
 namespace {
+/// A shape of Intrinsics.def, taken apart.
+struct Shape {
+  explicit constexpr Shape(std::string_view Text)
+      : Result(Text.front()), Repeats(Text.back() == ')') {
+    std::string_view Arguments = Text.substr(2);
+    size_t Open = Arguments.find_first_of("([");
+    Fixed = Arguments.substr(0, Open);
+    if (Open != std::string_view::npos)
+      Group = Arguments.substr(Open + 1, Arguments.size() - Open - 2);
+  }
+
+  char Result;
+  /// Whether the group repeats. Otherwise it is optional.
+  bool Repeats;
+  std::string_view Fixed = {}, Group = {};
+};
+
 struct IntrinsicInfo {
   StringLiteral Name;
   Feature Required;
-  StringLiteral Shape;
+  Shape Signature;
 };
 
 /// Where a call departs from its shape.
@@ -35,9 +52,9 @@ struct Mismatch {
 
 static const IntrinsicInfo &getInfo(IntrinsicKind Kind) {
   static constexpr IntrinsicInfo Table[] = {
-      {"", Feature::Core, ""},
-#define JULIA_INTRINSIC(Kind, Name, Required, Shape)                           \
-  {Name, Feature::Required, Shape},
+      {"", Feature::Core, Shape("?:")},
+#define JULIA_INTRINSIC(Kind, Name, Required, Text)                            \
+  {Name, Feature::Required, Shape(Text)},
 #include "llvm/Transforms/Julia/Intrinsics.def"
   };
   return Table[static_cast<size_t>(Kind)];
@@ -51,7 +68,9 @@ Feature julia::getRequiredFeature(IntrinsicKind Kind) {
   return getInfo(Kind).Required;
 }
 
-static bool nameMatches(StringRef Name, StringRef Pattern) {
+/// Inlined, nearly every mismatch is a comparison with a constant length.
+LLVM_ATTRIBUTE_ALWAYS_INLINE static bool nameMatches(StringRef Name,
+                                                     StringRef Pattern) {
   return Pattern.back() == '.' ? Name.starts_with(Pattern) : Name == Pattern;
 }
 
@@ -138,24 +157,18 @@ static StringRef describe(char Letter) {
 }
 
 /// Holds a signature against the shape of \p Kind. \p Fits judges an argument.
-/// With
-/// \p MayHaveMore, the \p Count arguments are only the first ones.
+/// With \p MayHaveMore, the \p Count arguments are only the first ones.
 template <typename FitsT>
 static std::optional<Mismatch> findMismatch(IntrinsicKind Kind, Type *Result,
                                             unsigned Count, bool MayHaveMore,
                                             FitsT Fits) {
-  StringRef Shape = getInfo(Kind).Shape;
-  if (!fits(Result, Shape.front()))
-    return Mismatch{Mismatch::Result, Shape.front()};
-  StringRef Fixed = Shape.drop_front(2).take_until(
-      [](char Letter) { return Letter == '(' || Letter == '['; });
-  StringRef Group = Shape.drop_front(2 + Fixed.size());
-  if (!Group.empty())
-    Group = Group.drop_front().drop_back();
-
-  bool TooMany = Shape.back() != ')' && Count > Fixed.size() + Group.size();
-  bool TooFew = Count < Fixed.size() ||
-                (!Group.empty() && (Count - Fixed.size()) % Group.size() != 0);
+  const auto &[Returns, Repeats, Fixed, Group] = getInfo(Kind).Signature;
+  if (!fits(Result, Returns))
+    return Mismatch{Mismatch::Result, Returns};
+  bool TooMany = !Repeats && Count > Fixed.size() + Group.size();
+  bool TooFew =
+      Count < Fixed.size() ||
+      (Group.size() > 1 && (Count - Fixed.size()) % Group.size() != 0);
   if (TooMany || (TooFew && !MayHaveMore))
     return Mismatch{Mismatch::Count, '?'};
   for (unsigned I = 0; I != Count; ++I) {

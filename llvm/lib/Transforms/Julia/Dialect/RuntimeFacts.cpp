@@ -245,7 +245,7 @@ lookUpFact(Fact F, const Dialect &D, FactMemo &Memo, const Function &User) {
     return std::nullopt;
   };
   StringRef Name = getFactName(F);
-  std::string FlagName = ("julia.runtime." + Name).str();
+  SmallString<64> FlagName({"julia.runtime.", Name});
   if (const Metadata *Flag = D.getModule().getModuleFlag(FlagName)) {
     Expected<FactValue> Value = parseModuleFlag(F, *Flag);
     if (Value)
@@ -262,12 +262,10 @@ lookUpFact(Fact F, const Dialect &D, FactMemo &Memo, const Function &User) {
   if (auto It = Memo.FromFile->find(F); It != Memo.FromFile->end())
     return It->second;
 
-  if (std::optional<Version> Julia = D.getStatedVersion()) {
-    RuntimeFacts Builtin =
-        getBuiltinFacts(*Julia, getRuntimePlatform(D.getModule()));
-    if (auto It = Builtin.find(F); It != Builtin.end())
-      return It->second;
-  }
+  if (std::optional<Version> Julia = D.getStatedVersion())
+    if (std::optional<FactValue> Value =
+            getBuiltinFact(F, *Julia, getRuntimePlatform(D.getModule())))
+      return Value;
   return Report("a runtime fact is missing",
                 "the runtime fact " + Name + " (" + getInfo(F).Description +
                     ") is not known; give it as the pass option " + Name +

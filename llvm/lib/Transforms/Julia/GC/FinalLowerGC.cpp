@@ -60,17 +60,22 @@ public:
   Collector(Module &M, const Dialect &D) : M(M), D(D) {}
 
   /// Reports a function that has the name of one but another type.
-  bool checkExisting() const;
+  bool checkExisting();
   void declareAll();
   /// The variant of \p Kind that may replace \p Call.
   Function *getFor(RuntimeFunction Kind, const CallInst &Call);
 
 private:
   Function *get(RuntimeFunction Kind, bool ResetSafe);
+  Function *&getEntry(RuntimeFunction Kind, bool ResetSafe) {
+    return Declared[find(CollectorFunctions, Kind) - CollectorFunctions]
+                   [ResetSafe];
+  }
 
   Module &M;
   const Dialect &D;
-  SmallDenseMap<unsigned, Function *, 16> Declared;
+  /// The plain and the reset-safe variant of each of CollectorFunctions.
+  Function *Declared[std::size(CollectorFunctions)][2] = {};
 };
 
 /// Lowers one function that has a GC stack.
@@ -110,7 +115,7 @@ private:
   unsigned WordSize;
   Type *Tracked;
   MDNode *FrameTag = nullptr;
-  SmallVector<std::pair<CallInst *, IntrinsicKind>, 8> Calls;
+  SmallVector<std::pair<CallInst *, IntrinsicKind>, 16> Calls;
 };
 } // namespace
 
@@ -122,9 +127,9 @@ static std::string describeMismatch(StringRef Name, Type *Expected,
   return Text;
 }
 
-bool Collector::checkExisting() const {
-  auto Check = [&](StringRef Name, RuntimeFunction Kind) {
-    Function *F = M.getFunction(Name);
+bool Collector::checkExisting() {
+  auto Check = [&](StringRef Name, RuntimeFunction Kind, bool ResetSafe) {
+    Function *F = getEntry(Kind, ResetSafe) = M.getFunction(Name);
     if (!F || F->getFunctionType() == getRuntimeFunctionType(Kind, D))
       return true;
     reportError(M, ErrorKind::Malformed,
@@ -134,14 +139,14 @@ bool Collector::checkExisting() const {
     return false;
   };
   return all_of(CollectorFunctions, [&](RuntimeFunction Kind) {
-    return Check(getRuntimeFunctionName(Kind, D), Kind) &&
+    return Check(getRuntimeFunctionName(Kind, D), Kind, /*ResetSafe=*/false) &&
            (!D.mayHave(Feature::Cancellation) ||
-            Check(getResetSafeName(Kind, D), Kind));
+            Check(getResetSafeName(Kind, D), Kind, /*ResetSafe=*/true));
   });
 }
 
 Function *Collector::get(RuntimeFunction Kind, bool ResetSafe) {
-  Function *&F = Declared[2 * to_underlying(Kind) + ResetSafe];
+  Function *&F = getEntry(Kind, ResetSafe);
   if (!F)
     F = ResetSafe ? declare(M, getResetSafePrototype(Kind, D))
                   : declare(M, Kind, D);
@@ -157,8 +162,9 @@ void Collector::declareAll() {
 }
 
 Function *Collector::getFor(RuntimeFunction Kind, const CallInst &Call) {
-  return get(Kind,
-             Call.getMetadata(md::ResetRegion) && D.has(Feature::Cancellation));
+  return get(Kind, D.mayHave(Feature::Cancellation) &&
+                       Call.getMetadata(md::ResetRegion) &&
+                       D.has(Feature::Cancellation));
 }
 
 FunctionLowering::FunctionLowering(Function &F, Value *GCStack,
@@ -339,8 +345,11 @@ Value *FunctionLowering::lowerSlot(IRBuilderBase &B, GetFrameSlotInst &Slot) {
   Value *Index = Slot.getIndex();
   if (Index->getType()->getIntegerBitWidth() < 32)
     Index = B.CreateZExt(Index, B.getInt32Ty());
-  Index =
-      B.CreateAdd(Index, ConstantInt::get(Index->getType(), FrameHeaderWords));
+  if (auto *Known = dyn_cast<ConstantInt>(Index))
+    Index = B.getInt(Known->getValue() + FrameHeaderWords);
+  else
+    Index = B.CreateAdd(Index,
+                        ConstantInt::get(Index->getType(), FrameHeaderWords));
   return B.CreateAddrSpaceCast(
       B.CreateInBoundsGEP(Tracked, Slot.getFrame(), Index), Slot.getType());
 }
@@ -478,7 +487,7 @@ static bool usesLoweredIntrinsic(const Module &M, const Dialect &D) {
 template <typename RangeT>
 static PreservedAnalyses lower(Module &M, RangeT &&Functions, const Dialect &D,
                                const RuntimeFacts &Facts, bool AlwaysDeclare) {
-  std::vector<FunctionLowering> Work;
+  SmallVector<FunctionLowering, 1> Work;
   bool HasGCStack = false;
   for (Function &F : Functions) {
     Value *GCStack = findGCStack(F, D);
@@ -487,8 +496,8 @@ static PreservedAnalyses lower(Module &M, RangeT &&Functions, const Dialect &D,
       Work.pop_back();
   }
   bool Declares = AlwaysDeclare || !Work.empty() ||
-                  (HasGCStack && (usesLoweredIntrinsic(M, D) ||
-                                  !D.mayHave(Feature::CollectorDeclaredOnUse)));
+                  (HasGCStack && (!D.mayHave(Feature::CollectorDeclaredOnUse) ||
+                                  usesLoweredIntrinsic(M, D)));
   Collector GC(M, D);
   if (!Declares || !GC.checkExisting() ||
       !all_of(Work, [](FunctionLowering &L) { return L.check(); }))

@@ -84,7 +84,6 @@ private:
 
   const PassOptions &Opts;
   function_ref<const Dialect *()> GetDialect;
-  SmallDenseMap<const Function *, IntrinsicKind, 32> Callees;
 };
 } // namespace
 
@@ -188,11 +187,8 @@ void InvariantChecker::visitCallInst(CallInst &I) {
   const auto *Callee = dyn_cast<Function>(I.getCalledOperand());
   if (!Callee)
     return;
-  auto [It, IsNew] = Callees.try_emplace(Callee);
-  if (IsNew)
-    It->second = classifyName(*Callee);
 
-  switch (IntrinsicKind Kind = It->second) {
+  switch (IntrinsicKind Kind = classifyName(*Callee)) {
   case IntrinsicKind::ObjectWriteBarrier:
     return reportIf(
         isFieldPrecise(Opts.Barrier) && has(Feature::FieldBarriers), I,
