@@ -36,6 +36,10 @@ def measure(command: Command) -> Cost:
     return measure_with_output(command)[0]
 
 
+def with_stack(kilobytes: int, command: Command) -> Command:
+    return ["sh", "-c", f'ulimit -s {kilobytes} && exec "$@"', "sh", *command]
+
+
 def compare(commands: Sequence[Command], runs: int) -> list[Cost]:
     """The least time and the most memory of each command. They take turns, to share any load."""
     rounds = [[measure(command) for command in commands] for _ in range(runs)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from forklib.build import Build
+from forklib.build import Build, ReleaseBuild
 from forklib.julia import find_julia
 from forklib.oracle import TLS_OFFSET, Installation
 from forklib.system import Command, ForkError
@@ -93,8 +93,10 @@ def total(times: Mapping[str, float], classes: Sequence[str]) -> float:
 
 
 def our_opt(build: Build) -> Command:
-    build.make(["batch-opt"])
-    return [build.tool("batch-opt")]
+    """Like Julia's, it has no assertions."""
+    release = ReleaseBuild(build.llvm, build.source, build.prebuilt)
+    release.make(["batch-opt"])
+    return [release.tool("batch-opt")]
 
 
 def their_opt() -> tuple[Installation, Command]:

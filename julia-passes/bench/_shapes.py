@@ -133,6 +133,16 @@ class Writer:
     def read(self, address: str) -> None:
         self.do(f"call void @show(i64 {self.value(f'load i64, {INTERIOR} {address}')})")
 
+    def hold(self, root: str) -> str:
+        """Returns a new object whose field is read, and holds `root` on each of two paths."""
+        holder = self.allocate(8)
+        address = self.interior(holder)
+        self.do(f"store {OBJECT} {root}, {INTERIOR} {address}")
+        with self.sometimes():
+            self.do(f"store {OBJECT} {root}, {INTERIOR} {address}")
+        self.value(f"load {OBJECT}, {INTERIOR} {address}")
+        return holder
+
     def keep(self, root: str) -> None:
         self.do(f"call void @keep({OBJECT} {root})")
 
@@ -147,7 +157,7 @@ Body = Callable[[Writer, int], None]
 class Shape:
     body: Body
     passes: Sequence[Pass]
-    is_one_function: bool
+    is_one_function: bool = True
 
     def write(self, path: Path, n: int) -> Path:
         with path.open("w") as output:
@@ -275,6 +285,24 @@ def stack_allocs(w: Writer, n: int) -> None:
             w.write(w.field(address, "%n"))
             with w.sometimes():
                 w.read(address)
+
+
+@_shape(passes.ALLOC_OPT)
+def long_allocs(w: Writer, n: int) -> None:
+    """N objects that can be split, and that all live across N branches."""
+    addresses = [w.interior(w.allocate(8)) for _ in range(n)]
+    for address in addresses:
+        with w.sometimes():
+            w.write(address)
+    for address in addresses:
+        w.read(address)
+
+
+@_shape(passes.ALLOC_OPT)
+def held_allocs(w: Writer, n: int) -> None:
+    """N objects that escape until the slot of another has been promoted."""
+    for _ in range(n):
+        w.hold(w.allocate(8))
 
 
 @_shape(passes.ALLOC_OPT, *ROOTS)

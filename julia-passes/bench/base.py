@@ -51,8 +51,9 @@ class _Comparison:
                 run([*write, f"-passes=julia<level=2;{options}>", *modules])
             inputs = results if options else modules
             for each in stage:
-                self.alone[1].add_run([*self._our_opt, f"-passes={each.ours}", *inputs])
-                self.alone[0].add_run([*write, f"-passes={each.theirs}", *inputs])
+                rest: Command = [*(["--count-gc"] if each == passes.LATE else []), *inputs]
+                self.alone[1].add_run([*self._our_opt, f"-passes={each.ours}", *rest])
+                self.alone[0].add_run([*write, f"-passes={each.theirs}", *rest])
 
     def _add_pipelines(
         self, figures: tuple[Figures, Figures], theirs: str, ours: str, arguments: Command
@@ -82,6 +83,10 @@ def _milliseconds(figures: tuple[Figures, Figures], some: Sequence[Pass]) -> str
     return _columns(1000 * theirs, 1000 * ours)
 
 
+def _counts(figures: tuple[Figures, Figures], what: str) -> str:
+    return _columns(figures[0].counts[what], figures[1].counts[what], "9")
+
+
 def report(build: Build) -> None:
     julia, their_opt = passes.their_opt()
     modules = julia.dump_methods(METHODS, seed=1, batch=1)
@@ -97,5 +102,5 @@ def report(build: Build) -> None:
         print(f"{name:26} {_milliseconds(found.alone, some)} {_milliseconds(found.pipeline, some)}")
     whole = (1000 * sum(side.with_analyses.values()) for side in found.pipeline)
     print(f"{'the whole pipeline':53} {_columns(next(whole), next(whole))}")
-    for what, theirs in found.left[0].counts.items():
-        print(f"{what:53} {_columns(theirs, found.left[1].counts[what], '9')}")
+    for what in found.left[0].counts:
+        print(f"{what:26} {_counts(found.alone, what)} {_counts(found.left, what)}")

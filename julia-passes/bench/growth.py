@@ -8,7 +8,7 @@ from forklib.build import Build
 from forklib.system import Command
 
 from . import _passes as passes
-from ._measure import Cost
+from ._measure import Cost, with_stack
 from ._passes import Figures, Pass, total
 from ._plot import Curve, plot
 from ._shapes import SHAPES, Shape
@@ -41,7 +41,7 @@ def _measure(opt: Command, shape: Shape, run: Sequence[Pass], sizes: Sequence[in
 
 def report(build: Build) -> None:
     opt = passes.our_opt(build)
-    small_stack = ["sh", "-c", f'ulimit -s {STACK_KILOBYTES} && exec "$@"', "sh", *opt]
+    small_stack = with_stack(STACK_KILOBYTES, opt)
     print(f"LLVM {build.llvm}, best of {RUNS}, with {STACK_KILOBYTES} KB of stack")
     print(f"{'shape':20} {'N':>6} {'':19} {'10 N':>19} {'time':>6} {'memory':>6}")
     curves: dict[str, Curve] = {}

@@ -151,3 +151,14 @@ class Build:
         else:
             self._install()
         return self.tool(name)
+
+
+class ReleaseBuild(Build):
+    """The same without our assertions, and without those of LLVM's headers."""
+
+    @property
+    def directory(self) -> Path:
+        return ROOT / f"build/llvm-{self.llvm}-release"
+
+    def _cmake_arguments(self) -> list[str]:
+        return [*super()._cmake_arguments(), "-DCMAKE_CXX_FLAGS=-DNDEBUG"]

@@ -14,6 +14,9 @@
 /// One that was kept is handled again when a store of it goes away. That ends,
 /// because each such store belonged to an object that is now replaced.
 ///
+/// Some stores only go away when slots are promoted, which takes a scan of the
+/// function. After the first few of those, objects wait to share one.
+///
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/AllocOpt.h"
@@ -32,6 +35,10 @@ using namespace llvm::julia;
 STATISTIC(NumRemoved, "Number of GC allocations removed");
 STATISTIC(NumSplit, "Number of GC allocations split into fields");
 STATISTIC(NumMoved, "Number of GC allocations moved to the stack");
+
+/// How often slots are promoted for the sake of one object, and how often for
+/// all that wait.
+static constexpr unsigned MaxPromotions = 16;
 
 /// The bytes of stack that \p Alloc would take, if it is small enough.
 static std::optional<uint64_t> getStackSize(const AllocInst &Alloc,
@@ -61,6 +68,7 @@ public:
 private:
   EscapeInfo analyze(AllocInst &Alloc);
   void optimize(AllocInst &Alloc, uint64_t Size);
+  void optimizeAll(ArrayRef<AllocInst *> Allocs);
   void keep(AllocInst &Alloc, const EscapeInfo &Info, StringRef Name,
             StringRef Reason);
   void noteReplaced(AllocInst &Alloc, StringRef Name, StringRef Text);
@@ -70,15 +78,22 @@ private:
   RewriteContext Ctx;
   /// Calls without uses. They stay until the end, because as safepoints they
   /// bound the lifetimes of the objects before them.
-  SmallVector<CallInst *, 8> DeadCalls;
+  SmallSetVector<CallInst *, 8> DeadCalls;
+  /// Objects that escape into a slot that has yet to be promoted.
+  SmallVector<AllocInst *, 0> Waiting;
+  unsigned NumEarlyPromotions = 0;
 };
 } // namespace
 
 EscapeInfo AllocOptimizer::analyze(AllocInst &Alloc) {
   EscapeInfo Info = analyzeEscapes(Alloc, Ctx.D);
   if (Info.Escape && Ctx.Promoter.isPendingStore(*Info.Escape)) {
-    Ctx.Promoter.flush();
-    Info = analyzeEscapes(Alloc, Ctx.D);
+    if (NumEarlyPromotions++ < MaxPromotions) {
+      Ctx.Promoter.flush();
+      Info = analyzeEscapes(Alloc, Ctx.D);
+    } else {
+      Waiting.push_back(&Alloc);
+    }
   }
   Info.explainEscape(ORE);
   return Info;
@@ -101,7 +116,7 @@ void AllocOptimizer::keep(AllocInst &Alloc, const EscapeInfo &Info,
     });
     foldTypeOf(*TypeOf, Alloc);
     U.set(PoisonValue::get(Alloc.getType()));
-    DeadCalls.push_back(TypeOf);
+    DeadCalls.insert(TypeOf);
   }
 }
 
@@ -109,7 +124,7 @@ void AllocOptimizer::noteReplaced(AllocInst &Alloc, StringRef Name,
                                   StringRef Text) {
   ORE.emit(
       [&] { return OptimizationRemark(DEBUG_TYPE, Name, &Alloc) << Text; });
-  DeadCalls.push_back(&Alloc);
+  DeadCalls.insert(&Alloc);
 }
 
 void AllocOptimizer::optimize(AllocInst &Alloc, uint64_t Size) {
@@ -163,16 +178,27 @@ void AllocOptimizer::optimize(AllocInst &Alloc, uint64_t Size) {
   moveObject(Alloc, Size, Info, Ctx);
 }
 
-bool AllocOptimizer::run(ArrayRef<AllocInst *> Allocs) {
+void AllocOptimizer::optimizeAll(ArrayRef<AllocInst *> Allocs) {
   SmallSetVector<AllocInst *, 16> Worklist(Allocs.begin(), Allocs.end());
   while (!Worklist.empty()) {
     AllocInst *Alloc = Worklist.pop_back_val();
-    if (std::optional<uint64_t> Size = getStackSize(*Alloc, Ctx.DL))
+    if (std::optional<uint64_t> Size = getStackSize(*Alloc, Ctx.DL);
+        Size && !DeadCalls.contains(Alloc))
       optimize(*Alloc, *Size);
     Worklist.insert(Ctx.Released.begin(), Ctx.Released.end());
     Ctx.Released.clear();
   }
   Ctx.Promoter.flush();
+}
+
+bool AllocOptimizer::run(ArrayRef<AllocInst *> Allocs) {
+  optimizeAll(Allocs);
+  for (unsigned Round = 0; Round != MaxPromotions && !Waiting.empty();
+       ++Round) {
+    SmallVector<AllocInst *, 0> Next(reverse(Waiting));
+    Waiting.clear();
+    optimizeAll(Next);
+  }
   for (CallInst *Call : DeadCalls)
     Call->eraseFromParent();
 

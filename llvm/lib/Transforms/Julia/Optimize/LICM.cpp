@@ -36,6 +36,11 @@ STATISTIC(NumPreserves, "Number of preserve begins hoisted");
 STATISTIC(NumBarriers, "Number of write barriers hoisted");
 STATISTIC(NumAllocations, "Number of GC allocations hoisted");
 
+/// A loop is scanned with all loops inside it, and a call leaves one loop at a
+/// time. So that this is not quadratic, a loop that is nested deeper than this
+/// only counts as a part of those around it.
+static constexpr unsigned MaxLoopDepth = 32;
+
 namespace {
 class GCCallMover {
 public:
@@ -294,12 +299,18 @@ bool GCCallMover::run() {
   return Motion.finish();
 }
 
+static bool isTooDeep(const Loop *L) {
+  for (unsigned Depth = 0; L && Depth != MaxLoopDepth; ++Depth)
+    L = L->getParentLoop();
+  return L;
+}
+
 PreservedAnalyses JuliaLICMPass::run(Loop &L, LoopAnalysisManager &,
                                      LoopStandardAnalysisResults &AR,
                                      LPMUpdater &) {
-  if (!L.getLoopPreheader() || none_of(L.blocks(), [](BasicBlock *BB) {
-        return any_of(*BB, isMovable);
-      }))
+  if (isTooDeep(&L) || !L.getLoopPreheader() ||
+      none_of(L.blocks(),
+              [](BasicBlock *BB) { return any_of(*BB, isMovable); }))
     return PreservedAnalyses::all();
   const Dialect *D = getDialect(*L.getHeader()->getModule());
   if (!D || !GCCallMover(L, AR, *D, Opts.Barrier).run())
