@@ -1,6 +1,5 @@
 """Compiles for a GPU, and shows the result to its real consumer: ptxas or ld.lld."""
 
-import os
 import shutil
 import tempfile
 import unittest
@@ -9,14 +8,11 @@ from pathlib import Path
 from support import attempt, output_of
 
 from forklib.corpus import target_flags
+from forklib.cuda import find_tool
 
-_CUDA = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path=_CUDA / "bin")
+PTXAS = find_tool("ptxas")
 LLD = shutil.which("ld.lld-22") or shutil.which("ld.lld")
-LIBDEVICE = next(
-    (Path(PTXAS).resolve().parents[1] if PTXAS else _CUDA).glob("nvvm/libdevice/libdevice.*.bc"),
-    None,
-)
+LIBDEVICE = PTXAS and next(PTXAS.resolve().parents[1].glob("nvvm/libdevice/libdevice.*.bc"), None)
 
 
 class GpuTestCase(unittest.TestCase):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from struct import pack
 
-from launch import cpu
+from launch import cpu, cuda
 from launch.floats import FORMATS
 from launch.suite import LEVELS, LaunchTest, lower
 from operations import OPERATIONS, function_name
@@ -133,13 +133,14 @@ class Check:
         encoded = (b"".join(map(Codec.encode, codecs, operands)) for operands, _ in self.examples)
         return b"".join((b"\xa5" * SLOT + record).ljust(3 * SLOT) for record in encoded)
 
-    def wrong_examples(self, program):
-        device = cpu.Cpu(program, "1.12", function_name(self.name))
+    def wrong_examples(self, kind, program):
+        device = kind(program, "1.12", function_name(self.name))
         memory = device.upload(self.records)
         device.launch(pack("Q", memory), pack("q", len(self.examples)), grid=(1, 1), block=(1, 1))
         codec = Codec(self.result)
-        results = (device.download(memory + 3 * SLOT * k, SLOT) for k in itertools.count())
-        pairs = zip(self.examples, results, strict=False)
+        records = device.download(memory, len(self.records))
+        results = (records[k : k + SLOT] for k in range(0, len(records), 3 * SLOT))
+        pairs = zip(self.examples, results, strict=True)
         return [(e, data[: codec.size].hex()) for e, data in pairs if not codec.holds(data, e[1])]
 
 
@@ -184,7 +185,11 @@ class Expansions(LaunchTest):
             program = self.for_cpu(build, lowered)
             for check in all_checks:
                 with self.subTest(check.name, llvm=build.llvm, cpu=processor, level=level):
-                    self.assertEqual(check.wrong_examples(program), [])
+                    self.assertEqual(check.wrong_examples(cpu.Cpu, program), [])
+        for_gpu = functools.cache(self.for_gpu)
+        for build, level, check in itertools.product(BUILDS, LEVELS, all_checks):
+            with self.subTest(check.name, llvm=build.llvm, on="gpu", level=level):
+                self.assertEqual(check.wrong_examples(cuda.Gpu, for_gpu(build, source, level)), [])
 
     def test_powi(self):
         found = {check.name: check for check in checks(r"(powi)\..*")}

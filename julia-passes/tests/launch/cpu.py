@@ -7,7 +7,6 @@ import ctypes
 import itertools
 import mmap
 import os
-import re
 import signal
 import traceback
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from support import output_of
 
 from forklib.packages import find_program
 
-from .device import Device, LaunchError
+from .device import Device, LaunchError, only_kernel
 from .host_ir import HostModule
 
 _FINISHED, _THREW, _FAULTED = 0, 70, 71
@@ -55,11 +54,8 @@ class Cpu(Device):
 
     def __init__(self, program, julia, kernel=None, seconds=10):
         super().__init__(julia)
-        if not kernel and len(program.kernels) != 1:
-            raise LaunchError(f"{len(program.kernels)} kernel entries, not 1")
         self._program, self._seconds, self._mappings = program, seconds, []
-        self._kernel = kernel or next(iter(program.kernels))
-        self.message = ""
+        self._kernel = kernel or only_kernel(program.kernels)
 
     def upload(self, data):
         """The copy is aligned to 16, and an inaccessible page follows it."""
@@ -113,6 +109,4 @@ class Cpu(Device):
             outcome = {_FINISHED: "did not throw", _THREW: "threw"}.get(status, "faulted")
             raise LaunchError(f"the kernel {outcome}: {message}")
         if throws and self._program.has_messages:
-            self.message = message
-            if not re.search(throws, message):
-                raise LaunchError(f"the message does not match {throws}: {message}")
+            self.check_message(message, throws)

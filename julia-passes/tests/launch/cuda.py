@@ -1,119 +1,121 @@
 """Runs cases on an NVIDIA GPU. Needs only the CUDA driver.
 
-A thrown exception ends the CUDA context, so each case gets a process:
-
-    python3 -m launch.cuda MODULE CASE FILE.ptx JULIA
-
-Without arguments, that prints the GPU's architecture.
+A thrown exception ends the CUDA context for the whole process, and a new context takes far longer
+than a case. So the driver lives in a child process, which serves launches until one of them fails.
 """
 
-import ctypes
-import importlib
-import re
+import atexit
+import functools
+import os
 import subprocess
 import sys
+import tempfile
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
-from .device import Device, LaunchError
+from forklib.cuda import CudaError, Driver, entries
+from forklib.system import PROJECT
 
-_ASSERT = 710  # CUDA_ERROR_ASSERT
-_CAPABILITY = (75, 76)  # CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR
+from .device import Device, LaunchError, only_kernel
+
+_SECONDS = 60
+_STACK_SIZE = 8192  # for the recursive kernels
 
 
-class NoGpu(Exception):
-    """Says why nothing can be launched."""
+def _serve(connection):
+    try:
+        driver = Driver()
+        driver.set_stack_size(_STACK_SIZE)
+        while True:
+            method, arguments = connection.recv()
+            connection.send(getattr(driver, method)(*arguments))
+    except CudaError as error:
+        sys.exit(str(error))
+    except EOFError:
+        pass
 
 
-class _Driver:
+class _Server:
+    """Has the methods of a Driver, and calls them in a child process."""
+
     def __init__(self):
-        self.cuda = ctypes.CDLL("libcuda.so.1")
-        self.call("cuInit", 0)
+        self._process = None
+        atexit.register(self.stop)
 
-    def call(self, name, *arguments):
-        if status := getattr(self.cuda, name)(*arguments):
-            raise LaunchError(f"{name} returned {status}")
+    def _start(self):
+        self._connection, theirs = Pipe()
+        self._output = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(theirs.fileno())],
+                cwd=Path(__file__).parents[1],
+                env=os.environ | {"PYTHONPATH": str(PROJECT)},
+                pass_fds=[theirs.fileno()],
+                stdout=self._output,
+                stderr=self._output,
+            )
 
-    def attribute(self, number):
-        value = ctypes.c_int()
-        self.call("cuDeviceGetAttribute", ctypes.byref(value), number, 0)
-        return value.value
+    def stop(self):
+        """Returns what the driver printed."""
+        if not (process := self._process):
+            return ""
+        self._process = None
+        self._connection.close()
+        process.wait()
+        with self._output as output:
+            output.seek(0)
+            return output.read()
+
+    def _call(self, method, *arguments):
+        if not self._process:
+            self._start()
+        try:
+            self._connection.send((method, arguments))
+            if self._connection.poll(_SECONDS):
+                return self._connection.recv()
+        except (EOFError, ConnectionError):
+            raise LaunchError(self.stop().strip()) from None
+        self._process.kill()
+        raise LaunchError(f"no result after {_SECONDS} s {self.stop()}")
+
+    def __getattr__(self, method):
+        return functools.partial(self._call, method)
 
 
-class _Gpu(Device, _Driver):
-    """One kernel, loaded in a context of its own."""
+_SERVER = _Server()
 
-    def __init__(self, ptx, julia):
-        Device.__init__(self, julia)
-        _Driver.__init__(self)
-        context, module, self.kernel = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_void_p()
-        text = ptx.read_bytes()
-        entries = re.findall(rb"\.entry\s+([\w$]+)", text)
-        if len(entries) != 1:
-            raise LaunchError(f"{len(entries)} kernel entries, not 1")
-        self.call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
-        self.call("cuCtxSetCurrent", context)
-        self.call("cuCtxSetLimit", 0, ctypes.c_size_t(8192))  # stack for the recursive kernels
-        self.call("cuModuleLoadData", ctypes.byref(module), text)
-        self.call("cuModuleGetFunction", ctypes.byref(self.kernel), module, entries[0])
+
+@functools.cache
+def find_gpu():
+    """The GPU's name for -mcpu, such as sm_90, and None; or None, and why there is no GPU."""
+    try:
+        return _SERVER.architecture(), None
+    except LaunchError as error:
+        return None, f"no NVIDIA GPU: {error}"
+
+
+class Gpu(Device):
+    """One kernel of the text `ptx`: its only one, or the one named."""
+
+    def __init__(self, ptx, julia, kernel=None):
+        super().__init__(julia)
+        self._kernel = _SERVER.load(ptx.encode(), kernel or only_kernel(entries(ptx)))
 
     def upload(self, data):
-        address = ctypes.c_uint64()
-        self.call("cuMemAlloc_v2", ctypes.byref(address), ctypes.c_size_t(len(data)))
-        self.call("cuMemcpyHtoD_v2", address, data, ctypes.c_size_t(len(data)))
-        return address.value
+        return _SERVER.upload(data)
 
     def download(self, address, size):
-        data = ctypes.create_string_buffer(size)
-        self.call("cuMemcpyDtoH_v2", data, ctypes.c_uint64(address), ctypes.c_size_t(size))
-        return data.raw
+        return _SERVER.download(address, size)
 
     def run(self, arguments, grid, block, throws):
-        buffers = [ctypes.create_string_buffer(a) for a in arguments]
-        pointers = (ctypes.c_void_p * len(buffers))(*map(ctypes.addressof, buffers))
-        self.call("cuLaunchKernel", self.kernel, *grid, 1, *block, 1, 0, None, pointers, None)
-        status = self.cuda.cuCtxSynchronize()
-        if status != (_ASSERT if throws else 0):
-            raise LaunchError(f"the launch ended with status {status}")
-
-
-def _spawn(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", __name__, *map(str, arguments)],
-        cwd=Path(__file__).parents[1],
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=60,
-        check=False,
-    )
-
-
-def architecture():
-    """The GPU's name for -mcpu, such as sm_90. Raises NoGpu."""
-    done = _spawn()
-    if done.returncode:
-        raise NoGpu(f"no NVIDIA GPU: {done.stderr.strip()}")
-    return done.stdout.strip()
-
-
-def run_case(case, ptx, julia):
-    """Returns what the driver printed."""
-    done = _spawn(case.__module__, case.__name__, ptx, julia)
-    if done.returncode:
-        raise LaunchError(f"status {done.returncode}\n{done.stderr[-2000:]}")
-    return done.stdout + done.stderr
-
-
-def _main(arguments):
-    try:
-        if arguments:
-            module, case, ptx, julia = arguments
-            getattr(importlib.import_module(module), case)(_Gpu(Path(ptx), julia))
-        else:
-            print("sm_{}{}".format(*map(_Driver().attribute, _CAPABILITY)))
-    except (OSError, LaunchError) as error:
-        sys.exit(str(error))
+        _SERVER.launch(self._kernel, arguments, grid, block)
+        status = _SERVER.wait()
+        message = "" if status == "CUDA_SUCCESS" else _SERVER.stop()
+        if status != ("CUDA_ERROR_ASSERT" if throws else "CUDA_SUCCESS"):
+            raise LaunchError(f"the launch ended with {status}: {message[:2000]}")
+        if throws:
+            self.check_message(message, throws)
 
 
 if __name__ == "__main__":
-    _main(sys.argv[1:])
+    _serve(Connection(int(sys.argv[1])))

@@ -1,6 +1,7 @@
 """What a case sees of the machine that runs its kernel."""
 
 import math
+import re
 import struct
 from abc import ABC, abstractmethod
 
@@ -42,7 +43,7 @@ class Device(ABC):
     """One kernel, ready to launch. `julia` says whose struct layout it expects."""
 
     def __init__(self, julia):
-        self.julia = julia
+        self.julia, self.message = julia, ""
 
     def array(self, code, values, *dims):
         """`code` is the element type, as the struct module spells it."""
@@ -52,6 +53,12 @@ class Device(ABC):
         """Takes arrays and bytes. `throws` is a pattern for the message of an expected throw."""
         values = [a.argument if isinstance(a, Array) else a for a in arguments]
         self.run(values, grid, block, throws)
+
+    def check_message(self, message, pattern):
+        """Keeps what a throw has printed."""
+        self.message = message
+        if not re.search(pattern, message):
+            raise LaunchError(f"the message does not match {pattern}: {message[:2000]}")
 
     @abstractmethod
     def upload(self, data):
@@ -64,6 +71,12 @@ class Device(ABC):
     @abstractmethod
     def run(self, arguments, grid, block, throws):
         """Raises LaunchError unless the kernel ends as `throws` says."""
+
+
+def only_kernel(names):
+    if len(names) != 1:
+        raise LaunchError(f"{len(names)} kernel entries, not 1")
+    return next(iter(names))
 
 
 def cases_of(module):

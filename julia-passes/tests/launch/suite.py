@@ -28,6 +28,15 @@ class LaunchTest(GpuTestCase):
     def for_cpu(self, build, lowered):
         return cpu.compile_program(build, lowered, self.scratch)
 
+    def for_gpu(self, build, source, level):
+        """PTX for the GPU of this machine. Skips the test if there is none."""
+        processor, obstacle = cuda.find_gpu()
+        if obstacle:
+            self.skipTest(obstacle)
+        done = self.llc(build, source, processor, f"-O{level}")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return self.output.read_text()
+
     def _each_case(self, kernels, directory, prepare, run, **labels):
         """Compiles once for all cases of a kernel. If that fails, each of them fails."""
         prepare = functools.cache(prepare)
@@ -53,19 +62,8 @@ class LaunchTest(GpuTestCase):
         self._each_case(kernels, directory, prepare, run, on="cpu", julia=julia, form=form)
 
     def run_on_gpu(self, kernels, directory, julia, form):
-        try:
-            processor, obstacle = cuda.architecture(), None
-        except cuda.NoGpu as error:
-            processor, obstacle = None, str(error)
-
-        def prepare(build, source, level):
-            if obstacle:
-                self.skipTest(obstacle)
-            done = self.llc(build, source, processor, f"-O{level}")
-            self.assertEqual(done.returncode, 0, done.stderr)
-            return self.output.rename(self.scratch / f"{source.stem}-{build.llvm}-{level}.ptx")
-
         def run(case, ptx):
-            self._check_message(case, cuda.run_case(case, ptx, julia))
+            case(device := cuda.Gpu(ptx, julia))
+            self._check_message(case, device.message)
 
-        self._each_case(kernels, directory, prepare, run, on="gpu", julia=julia, form=form)
+        self._each_case(kernels, directory, self.for_gpu, run, on="gpu", julia=julia, form=form)
