@@ -60,6 +60,7 @@ else()
   include(Plugin.cmake)
 endif()
 
+include(Compiler.cmake)
 add_subdirectory(${FORK_LLVM_DIR}/tools/jlopt jlopt)
 add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
 

@@ -4,11 +4,10 @@ set(LLVM_LINK_COMPONENTS
   AllTargetsDescs
   AllTargetsInfos
   Analysis
-  BitReader
   BitWriter
   Core
   IRPrinter
-  IRReader
+  JuliaCompiler
   JuliaTransforms
   MC
   Passes
@@ -17,15 +16,8 @@ set(LLVM_LINK_COMPONENTS
   TargetParser
   )
 
-# The tool carries the script that it has Julia run.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS print_facts.jl)
-file(READ print_facts.jl script)
-file(CONFIGURE OUTPUT PrintFacts.inc CONTENT "R\"julia(@script@)julia\"" @ONLY)
-include_directories(${CMAKE_CURRENT_BINARY_DIR})
-
 add_llvm_tool(jlopt
   Arguments.cpp
-  Files.cpp
   jlopt.cpp
   JuliaInstallation.cpp
   PassNames.cpp

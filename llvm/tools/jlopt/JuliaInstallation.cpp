@@ -16,8 +16,9 @@
 
 #include "JuliaInstallation.h"
 #include "Arguments.h"
-#include "Files.h"
+#include "llvm-c/Transforms/Julia.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/JuliaCompiler/OutputFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -28,9 +29,17 @@
 using namespace llvm;
 using namespace llvm::jlopt;
 
-static constexpr StringLiteral Script =
-#include "PrintFacts.inc"
-    ;
+/// Writes a facts file to ARGS[1], and the paths of the binaries that were
+/// measured to ARGS[2].
+static std::string getScript() {
+  return std::string(LLVMJuliaGetFactsScript()) + R"julia(
+write(ARGS[1], "{" * join(["\"$name\": $(repr(value))" for (name, value) in FACTS], ", ") * "}\n")
+open(ARGS[2], "w") do io
+    for library in Base.Libc.Libdl.dllist()
+        startswith(basename(library), "libjulia") && println(io, library)
+    end
+end)julia";
+}
 
 static constexpr unsigned SecondsToAnswer = 300;
 
@@ -90,7 +99,7 @@ static std::string getCacheEntry(StringRef Executable) {
       return "";
     sys::path::append(Entry, "julia-passes");
   }
-  std::string Key = getStamp(Real) + Script.str();
+  std::string Key = getStamp(Real) + getScript();
   sys::path::append(Entry, "facts", utohexstr(xxh3_64bits(Key)));
   return std::string(Entry);
 }
@@ -114,9 +123,9 @@ static Error writeCache(StringRef Entry, StringRef JSON, StringRef Libraries) {
   for (StringRef Library : split(Libraries, '\n'))
     Stamps += getStamp(Library);
   // The stamps vouch for the facts, so they come second.
-  if (Error E = writeFile((Entry + ".json").str(), JSON))
+  if (Error E = julia::writeFile((Entry + ".json").str(), JSON))
     return E;
-  return writeFile((Entry + ".stamps").str(), Stamps);
+  return julia::writeFile((Entry + ".stamps").str(), Stamps);
 }
 
 Error JuliaInstallation::measure(StringRef Executable, StringRef Entry) {
@@ -128,12 +137,12 @@ Error JuliaInstallation::measure(StringRef Executable, StringRef Entry) {
   // An empty path is the null device. Standard input may be our module.
   std::optional<StringRef> Redirects[] = {"", Log.getPath(), Log.getPath()};
   std::string Failure;
-  int Status =
-      sys::ExecuteAndWait(Executable,
-                          {Executable, "--startup-file=no", "--history-file=no",
-                           "-e", Script, Answer.getPath(), Libraries.getPath()},
-                          /*Env=*/std::nullopt, Redirects, SecondsToAnswer,
-                          /*MemoryLimit=*/0, &Failure);
+  int Status = sys::ExecuteAndWait(
+      Executable,
+      {Executable, "--startup-file=no", "--history-file=no", "-e", getScript(),
+       Answer.getPath(), Libraries.getPath()},
+      /*Env=*/std::nullopt, Redirects, SecondsToAnswer,
+      /*MemoryLimit=*/0, &Failure);
   auto Refuse = [&](const Twine &Reason) {
     std::string Output = readText(Log.getPath());
     return createStringError(

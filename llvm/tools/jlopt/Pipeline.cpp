@@ -13,16 +13,10 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeWriterPass.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/IRPrinter/IRPrintingPasses.h"
+#include "llvm/JuliaCompiler/PassRunner.h"
 #include "llvm/Passes/JuliaPipelines.h"
-#include "llvm/Passes/PassBuilder.h"
-#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Transforms/Julia/CPUFeatures.h"
-
-#ifdef JULIA_PASSES_AS_PLUGIN
-#include "Plugin.h"
-#endif
 
 using namespace llvm;
 using namespace llvm::jlopt;
@@ -134,44 +128,27 @@ static bool lacksProcess(const Module &M, const Arguments &Args) {
 Error jlopt::runPipeline(Module &M, const Arguments &Args,
                          const TargetChoice &Target, bool HasProcessFacts,
                          raw_ostream &OS) {
-  LoopAnalysisManager LAM;
-  FunctionAnalysisManager FAM;
-  CGSCCAnalysisManager CGAM;
-  ModuleAnalysisManager MAM;
-  PassInstrumentationCallbacks PIC;
-  StandardInstrumentations SI(M.getContext(), /*DebugLogging=*/false);
-  SI.registerCallbacks(PIC, &MAM);
-
   PassConfigurator Configurator(Target,
                                 !HasProcessFacts && lacksProcess(M, Args));
-  PassBuilder PB(Target.TM.get(), PipelineTuningOptions(), std::nullopt, &PIC);
-#ifdef JULIA_PASSES_AS_PLUGIN
-  julia::registerPlugin(PB);
-#endif
-  PB.registerModuleAnalyses(MAM);
-  PB.registerCGSCCAnalyses(CGAM);
-  PB.registerFunctionAnalyses(FAM);
-  PB.registerLoopAnalyses(LAM);
-  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
-
+  julia::PassRunner Runner(M.getContext(), Target.TM.get());
+  PassBuilder &PB = Runner.getBuilder();
   ModulePassManager MPM;
   if (Error E = Configurator.parse(PB, MPM, getPipelineText(M, Args)))
     return E;
   if (Args.PrintPipeline) {
     MPM.printPipeline(OS, [&](StringRef Class) {
-      StringRef Name = PIC.getPassNameForClassName(Class);
+      StringRef Name =
+          PB.getPassInstrumentationCallbacks()->getPassNameForClassName(Class);
       return Name.empty() ? Class : Name;
     });
     OS << '\n';
     return Error::success();
   }
-  MPM.run(M, MAM);
-
-  std::string Findings;
-  raw_string_ostream FindingsOS(Findings);
-  if (verifyModule(M, &FindingsOS))
-    return createStringError("the module is broken after the passes\n" +
-                             StringRef(Findings).rtrim());
+  Runner.run(MPM, M);
+  if (Error E = julia::verifyOutput(M))
+    return E;
+  // Neither asks for an analysis.
+  ModuleAnalysisManager MAM;
   if (Args.Text)
     PrintModulePass(OS).run(M, MAM);
   else

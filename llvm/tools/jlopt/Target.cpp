@@ -9,12 +9,10 @@
 #include "Target.h"
 #include "../../lib/Transforms/Julia/LLVMCompat.h"
 #include "Arguments.h"
-#include "Files.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
-#include "llvm/Transforms/Julia/Device.h"
 
 using namespace llvm;
 using namespace llvm::jlopt;
@@ -44,22 +42,16 @@ static void addTargetAttributes(Function &F, const TargetChoice &Choice) {
               (Own + (Own.empty() ? "" : ",") + Choice.Features).str());
 }
 
-Expected<TargetChoice> jlopt::prepareForTarget(Module &M,
-                                               const Arguments &Args) {
+TargetChoice jlopt::prepareForTarget(Module &M, const Arguments &Args) {
   Triple T = Args.Triple ? Triple(Triple::normalize(*Args.Triple))
                          : julia::getTriple(M);
-  // IR that Julia generated for a CPU meets a GPU's own rules only once the
-  // device pipeline has retargeted it. The output is held to them.
-  M.setTargetTriple(asTripleArgument(julia::isDeviceTriple(T) ? Triple() : T));
-  if (Error E = verifyInput(M))
-    return std::move(E);
   M.setTargetTriple(asTripleArgument(T));
 
   TargetChoice Choice;
   Choice.CPU = Args.CPU == "native" ? sys::getHostCPUName().str() : Args.CPU;
   Choice.Features = getFeatures(Args);
   if (T.str().empty())
-    return std::move(Choice);
+    return Choice;
 
   std::string Failure;
   if (const Target *Found =
@@ -76,5 +68,5 @@ Expected<TargetChoice> jlopt::prepareForTarget(Module &M,
   if (T.getArch() != Triple::UnknownArch)
     for (Function &F : M)
       addTargetAttributes(F, Choice);
-  return std::move(Choice);
+  return Choice;
 }

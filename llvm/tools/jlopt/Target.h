@@ -9,7 +9,6 @@
 #ifndef LLVM_TOOLS_JLOPT_TARGET_H
 #define LLVM_TOOLS_JLOPT_TARGET_H
 
-#include "llvm/Support/Error.h"
 #include "llvm/Target/TargetMachine.h"
 #include <memory>
 #include <string>
@@ -29,8 +28,8 @@ struct TargetChoice {
   std::unique_ptr<TargetMachine> TM;
 };
 
-/// Verifies \p M, and applies -mtriple, -mcpu and -mattr to it.
-Expected<TargetChoice> prepareForTarget(Module &M, const Arguments &Args);
+/// Applies -mtriple, -mcpu and -mattr to \p M.
+TargetChoice prepareForTarget(Module &M, const Arguments &Args);
 
 } // namespace jlopt
 } // namespace llvm

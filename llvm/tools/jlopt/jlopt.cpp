@@ -13,12 +13,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arguments.h"
-#include "Files.h"
 #include "JuliaInstallation.h"
 #include "Pipeline.h"
 #include "Target.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
+#include "llvm/JuliaCompiler/Input.h"
+#include "llvm/JuliaCompiler/OutputFile.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Signals.h"
@@ -28,6 +29,7 @@
 #include "llvm/Transforms/Julia/BuiltinFacts.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/StatedVersion.h"
 #include <cstdlib>
 
 using namespace llvm;
@@ -68,12 +70,6 @@ struct JuliaChoice {
   std::string FactsPath;
   std::unique_ptr<JuliaInstallation> Installation;
 
-  /// Takes \p V as the version if none is known yet, or else as the patch
-  /// number of a version that agrees with it.
-  void refine(julia::Version V) {
-    if (!Version || (!Version->Patch && Version->Minor == V.Minor))
-      Version = V;
-  }
   Error addVersion(StringRef Text, StringRef Source);
   /// A Julia that \p IsDefault yields to another version that was given.
   Error addJulia(StringRef Program, bool IsDefault);
@@ -83,11 +79,7 @@ struct JuliaChoice {
 Error JuliaChoice::addVersion(StringRef Text, StringRef Source) {
   if (Text.empty())
     return Error::success();
-  Expected<julia::Version> V = julia::Version::parse(Text);
-  if (!V)
-    return createStringError(Source + ": " + toString(V.takeError()));
-  refine(*V);
-  return Error::success();
+  return julia::refineVersion(Version, Text, Source);
 }
 
 Error JuliaChoice::addJulia(StringRef Program, bool IsDefault) {
@@ -96,7 +88,7 @@ Error JuliaChoice::addJulia(StringRef Program, bool IsDefault) {
   if (Error E = JuliaInstallation::ask(Program).moveInto(Installation))
     return E;
   julia::Version Own = Installation->getFacts().Julia;
-  refine(Own);
+  cantFail(addVersion(Own.str(), Program));
   bool Agrees = Version->Minor == Own.Minor && Version->Patch == Own.Patch;
   if (FactsPath.empty() && (Agrees || !IsDefault))
     FactsPath = Installation->getFactsPath();
@@ -166,18 +158,18 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
 
   LLVMContext Ctx;
   Ctx.setDiagnosticHandler(std::make_unique<ErrorHandler>());
-  std::string Producer;
-  Expected<std::unique_ptr<Module>> M = readModule(Args.Input, Ctx, Producer);
-  if (!M)
-    return M.takeError();
+  Expected<julia::InputModule> Input = julia::readModuleFile(Args.Input, Ctx);
+  if (!Input)
+    return Input.takeError();
+  Module &M = *Input->M;
+  if (Error E = julia::checkFitsPipeline(M, Args.Pipeline))
+    return E;
   if (std::optional<julia::Version> Writer =
-          julia::getVersionOfProducer(Producer);
+          julia::getVersionOfProducer(Input->Producer);
       Writer && !Choice.Version)
     setLLVMOption("julia-version", Writer->str());
-  Expected<TargetChoice> Target = prepareForTarget(**M, Args);
-  if (!Target)
-    return Target.takeError();
-  return runPipeline(**M, Args, *Target, !Choice.FactsPath.empty(), OS);
+  TargetChoice Target = prepareForTarget(M, Args);
+  return runPipeline(M, Args, Target, !Choice.FactsPath.empty(), OS);
 }
 
 static Error run(ArrayRef<const char *> Words) {
@@ -201,7 +193,7 @@ static Error run(ArrayRef<const char *> Words) {
   if (Error E = Args->PrintFacts ? printFacts(*Choice, OS)
                                  : optimize(*Args, *Choice, OS))
     return E;
-  return writeFile(Args->Output, Result);
+  return julia::writeFile(Args->Output, Result);
 }
 
 int main(int argc, const char **argv) {

@@ -1,4 +1,4 @@
-//===- Files.cpp - Reading and writing jlopt's files ----------------------===//
+//===- OutputFile.cpp - Writing all of a file or nothing ------------------===//
 //
 // Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
 // See https://llvm.org/LICENSE.txt for license information.
@@ -6,59 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Files.h"
-#include "Arguments.h"
+#include "llvm/JuliaCompiler/OutputFile.h"
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/IR/AutoUpgrade.h"
-#include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
-#include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
-using namespace llvm::jlopt;
-
-Expected<std::unique_ptr<Module>>
-jlopt::readModule(StringRef Path, LLVMContext &Ctx, std::string &Producer) {
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Input =
-      MemoryBuffer::getFileOrSTDIN(Path);
-  if (!Input)
-    return createStringError(
-        Path + ": Could not open input file: " + Input.getError().message());
-  // This fails on text.
-  consumeError(getBitcodeProducerString(**Input).moveInto(Producer));
-
-  // The upgrade aborts on a module that does not verify, so it has to wait.
-  constexpr StringLiteral NoUpgrade = "disable-auto-upgrade-debug-info";
-  setLLVMOption(NoUpgrade, "true");
-  SMDiagnostic Problem;
-  std::unique_ptr<Module> M = parseIR(**Input, Problem, Ctx);
-  setLLVMOption(NoUpgrade, "false");
-  if (M)
-    return std::move(M);
-  std::string Message;
-  raw_string_ostream OS(Message);
-  Problem.print(/*ProgName=*/nullptr, OS, /*ShowColors=*/false);
-  return createStringError(StringRef(Message).rtrim());
-}
-
-Error jlopt::verifyInput(Module &M) {
-  std::string Findings;
-  raw_string_ostream OS(Findings);
-  bool BrokenDebugInfo = false;
-  if (verifyModule(M, &OS, &BrokenDebugInfo))
-    return createStringError(M.getModuleIdentifier() +
-                             ": the input module is broken\n" +
-                             StringRef(Findings).rtrim());
-  if (BrokenDebugInfo ||
-      getDebugMetadataVersionFromModule(M) != DEBUG_METADATA_VERSION)
-    UpgradeDebugInfo(M);
-  return Error::success();
-}
 
 static Error writeAll(raw_fd_ostream &OS, StringRef Content) {
   OS << Content;
@@ -92,7 +45,7 @@ static Error replaceFile(StringRef Path, StringRef Content) {
   return Temp->keep(Real);
 }
 
-Error jlopt::writeFile(StringRef Path, StringRef Content) {
+Error julia::writeFile(StringRef Path, StringRef Content) {
   // Devices and pipes cannot be replaced, nor can what /dev/stdout stands for.
   bool IsStream = Path == "-" || Path == "/dev/stdout" ||
                   Path == "/dev/stderr" || Path.starts_with("/dev/fd/") ||

@@ -1,5 +1,5 @@
-# Measures the runtime facts of the Julia that runs it. Writes a facts file to
-# ARGS[1], and the paths of the binaries that were measured to ARGS[2].
+# Measures the runtime facts of the Julia that runs it. Its value, FACTS, has a
+# pair for each entry of a facts file.
 #
 # A fact that cannot be measured is left out, never guessed. So are the getter of
 # the GC stack and its key, which mean nothing once this process has ended.
@@ -102,18 +102,8 @@ elf_support() = ["tls-elf-support" => unsafe_load(cglobal(:jl_tls_elf_support, C
 
 tls_offset() = ["tls-offset" => unsafe_load(cglobal(:jl_tls_offset, Int))]
 
-open(ARGS[1], "w") do io
-    print(io, "{\"format\": 1, \"julia\": \"", VERSION, '"')
-    for measure in (task, safepoint, gc_state, pools, handler, reset_context, elf_support, tls_offset)
-        for (name, value) in try measure() catch; [] end
-            print(io, ", \"", name, "\": ", repr(value))
-        end
-    end
-    println(io, '}')
+FACTS = Pair{String,Any}["format" => 1, "julia" => string(VERSION)]
+for measure in (task, safepoint, gc_state, pools, handler, reset_context, elf_support, tls_offset)
+    append!(FACTS, try measure() catch; [] end)
 end
-
-open(ARGS[2], "w") do io
-    for library in Base.Libc.Libdl.dllist()
-        startswith(basename(library), "libjulia") && println(io, library)
-    end
-end
+FACTS

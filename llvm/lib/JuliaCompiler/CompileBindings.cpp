@@ -1,0 +1,127 @@
+//===- CompileBindings.cpp - C API: compiling in one call -----------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm-c/Transforms/Julia.h"
+#include "llvm/JuliaCompiler/Compile.h"
+#include "llvm/Support/CBindingWrapping.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+namespace {
+/// The setters cannot fail, so the device's options are put together last.
+struct PendingOptions {
+  CompileOptions Settled;
+  std::string PassOptions;
+  std::vector<std::string> Kernels;
+  std::vector<std::unique_ptr<MemoryBuffer>> Libraries;
+};
+} // namespace
+
+namespace llvm {
+DEFINE_SIMPLE_CONVERSION_FUNCTIONS(PendingOptions, LLVMJuliaCompileOptionsRef)
+} // namespace llvm
+
+static_assert(LLVMJuliaOutputBitcode == static_cast<int>(OutputKind::Bitcode),
+              "the two enumerations are in the same order");
+
+LLVMJuliaCompileOptionsRef LLVMJuliaCreateCompileOptions() {
+  return wrap(new PendingOptions);
+}
+
+void LLVMJuliaDisposeCompileOptions(LLVMJuliaCompileOptionsRef Options) {
+  delete unwrap(Options);
+}
+
+void LLVMJuliaCompileOptionsSetTarget(LLVMJuliaCompileOptionsRef Options,
+                                      const char *Triple, const char *Processor,
+                                      const char *Features) {
+  CompileOptions &Opts = unwrap(Options)->Settled;
+  Opts.Triple = StringRef(Triple);
+  Opts.Processor = StringRef(Processor);
+  Opts.Features = StringRef(Features);
+}
+
+void LLVMJuliaCompileOptionsSetPassOptions(LLVMJuliaCompileOptionsRef Options,
+                                           const char *PassOptions) {
+  unwrap(Options)->PassOptions = StringRef(PassOptions);
+}
+
+void LLVMJuliaCompileOptionsAddKernel(LLVMJuliaCompileOptionsRef Options,
+                                      const char *Name) {
+  unwrap(Options)->Kernels.emplace_back(StringRef(Name));
+}
+
+void LLVMJuliaCompileOptionsAddLibrary(LLVMJuliaCompileOptionsRef Options,
+                                       LLVMMemoryBufferRef Library) {
+  const MemoryBuffer &Given = *unwrap(Library);
+  unwrap(Options)->Libraries.push_back(MemoryBuffer::getMemBufferCopy(
+      Given.getBuffer(), Given.getBufferIdentifier()));
+}
+
+void LLVMJuliaCompileOptionsSetMaxThreads(LLVMJuliaCompileOptionsRef Options,
+                                          unsigned MaxThreads) {
+  unwrap(Options)->Settled.MaxThreads = MaxThreads;
+}
+
+void LLVMJuliaCompileOptionsSetOutput(LLVMJuliaCompileOptionsRef Options,
+                                      LLVMJuliaOutputKind Kind) {
+  unwrap(Options)->Settled.Output = static_cast<OutputKind>(Kind);
+}
+
+void LLVMJuliaCompileOptionsSetPipeline(LLVMJuliaCompileOptionsRef Options,
+                                        const char *Passes) {
+  unwrap(Options)->Settled.Pipeline =
+      Passes ? std::optional<std::string>(Passes) : std::nullopt;
+}
+
+LLVMErrorRef
+LLVMJuliaCompileOptionsSetDefaultFacts(LLVMJuliaCompileOptionsRef Options,
+                                       const char *JSON, size_t Length) {
+  return wrap(FactsFile::parse(StringRef(JSON, Length))
+                  .moveInto(unwrap(Options)->Settled.DefaultFacts));
+}
+
+void LLVMJuliaCompileOptionsSetDiagnosticHandler(
+    LLVMJuliaCompileOptionsRef Options, LLVMDiagnosticHandler Handler,
+    void *DiagnosticContext) {
+  CompileOptions &Opts = unwrap(Options)->Settled;
+  // As in LLVMContextSetDiagnosticHandler.
+  Opts.OnWarning =
+      reinterpret_cast<DiagnosticHandler::DiagnosticHandlerTy>(Handler);
+  Opts.OnWarningContext = DiagnosticContext;
+}
+
+static Expected<CompileOptions> settle(const PendingOptions &Pending) {
+  CompileOptions Opts = Pending.Settled;
+  if (Opts.Output > OutputKind::Bitcode)
+    return createStringError("unknown kind of output");
+  if (Opts.Pipeline && (!Pending.Kernels.empty() || !Pending.Libraries.empty()))
+    return createStringError("a pipeline that is given takes its kernels and "
+                             "libraries as options of julia-device<...>");
+  if (Error E = DeviceOptions::parse("julia-device", Pending.PassOptions)
+                    .moveInto(Opts.Device))
+    return std::move(E);
+  append_range(Opts.Device.Kernels, Pending.Kernels);
+  for (const std::unique_ptr<MemoryBuffer> &Library : Pending.Libraries)
+    Opts.Device.LibraryBuffers.push_back(*Library);
+  return Opts;
+}
+
+LLVMErrorRef LLVMJuliaCompile(LLVMMemoryBufferRef Input,
+                              LLVMJuliaCompileOptionsRef Options,
+                              LLVMMemoryBufferRef *Output) {
+  Expected<CompileOptions> Opts = settle(*unwrap(Options));
+  if (!Opts)
+    return wrap(Opts.takeError());
+  Expected<std::unique_ptr<MemoryBuffer>> Code = compile(*unwrap(Input), *Opts);
+  if (!Code)
+    return wrap(Code.takeError());
+  *Output = wrap(Code->release());
+  return LLVMErrorSuccess;
+}
