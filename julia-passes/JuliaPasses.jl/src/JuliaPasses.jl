@@ -1,0 +1,18 @@
+"""
+Compiles Julia functions for GPUs with libLLVMGPU, a second LLVM that has Julia's passes in it.
+
+See [`compile`](@ref), [`code_llvm`](@ref), [`code_native`](@ref), [`run_passes`](@ref),
+[`runtime_facts`](@ref), [`write_facts`](@ref), [`lower_type`](@ref) and [`library_path`](@ref).
+"""
+module JuliaPasses
+
+import Libdl
+
+include("library.jl")
+include("errors.jl")
+include("codegen.jl")
+include("facts.jl")
+include("compile.jl")
+include("types.jl")
+
+end

@@ -1,0 +1,132 @@
+# Has Julia generate the unoptimized IR of a kernel and its callees. All calls here go to Julia's own LLVM.
+
+const PTX_TRIPLE = "nvptx64-nvidia-cuda"
+const GCN_TRIPLE = "amdgcn-amd-amdhsa"
+
+function triple_of(target::AbstractString)
+    startswith(target, "sm_") && return PTX_TRIPLE
+    startswith(target, "gfx") && return GCN_TRIPLE
+    throw(CompileError("unknown processor '$target'; name a GPU, such as sm_90 or gfx90a"))
+end
+
+function data_layout(triple::String)
+    # Julia picks the wrong field of a struct unless the layout aligns i128 as the host does.
+    common = "e-i64:64-i128:$(8Base.datatype_alignment(Int128))-v16:16-v32:32"
+    own = triple == PTX_TRIPLE ? "n16:32:64" :
+        "p2:32:32-p3:32:32-p5:32:32-p6:32:32-v24:32-v48:64-v96:128-v192:256-v256:256-v512:512-" *
+        "v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7"
+    return "$common-$own-ni:10:11:12:13"
+end
+
+# LLVMModuleFlagBehavior.
+const MUST_AGREE, SHOULD_AGREE = Cint(0), Cint(1)
+
+# The newest kind of code object that the lld of Julia 1.10 links.
+const CODE_OBJECT_FLAG = "amdhsa_code_object_version" => 500
+
+function add_flag(mod::Handle, behavior::Cint, (key, value)::Pair)
+    context = @host LLVMGetModuleContext(mod::Handle)::Handle
+    if value isa String
+        node = @host LLVMMDStringInContext2(context::Handle, value::Cstring, sizeof(value)::Csize_t)::Handle
+    else
+        i32 = @host LLVMInt32TypeInContext(context::Handle)::Handle
+        number = @host LLVMConstInt(i32::Handle, value::Culonglong, 0::Cint)::Handle
+        node = @host LLVMValueAsMetadata(number::Handle)::Handle
+    end
+    @host LLVMAddModuleFlag(mod::Handle, behavior::Cint, key::Cstring, sizeof(key)::Csize_t, node::Handle)::Cvoid
+end
+
+"A thread-safe module for `triple`, which owns its context."
+function empty_module(triple::String)
+    owner = @host LLVMOrcCreateNewThreadSafeContext()::Handle
+    context = @host LLVMOrcThreadSafeContextGetContext(owner::Handle)::Handle
+    # Julia 1.10 emits typed pointers, and a new LLVM 15 context must be told so.
+    VERSION < v"1.11-" && @host LLVMContextSetOpaquePointers(context::Handle, 0::Cint)::Cvoid
+    mod = @host LLVMModuleCreateWithNameInContext("kernel"::Cstring, context::Handle)::Handle
+    @host LLVMSetTarget(mod::Handle, triple::Cstring)::Cvoid
+    @host LLVMSetDataLayout(mod::Handle, data_layout(triple)::Cstring)::Cvoid
+    add_flag(mod, SHOULD_AGREE, "Dwarf Version" => triple == PTX_TRIPLE ? 2 : 4)
+    add_flag(mod, SHOULD_AGREE, "Debug Info Version" => 3)
+    safe = @host LLVMOrcCreateNewThreadSafeModule(mod::Handle, owner::Handle)::Handle
+    @host LLVMOrcDisposeThreadSafeContext(owner::Handle)::Cvoid
+    return safe
+end
+
+function find_instance(@nospecialize(f), @nospecialize(argtypes), world::UInt)
+    types = Base.to_tuple_type(argtypes)
+    signature = Base.signature_type(f, types)
+    Base.isdispatchtuple(signature) ||
+        throw(ArgumentError("the argument types of a kernel must be concrete, not $types"))
+    hasmethod(f, types; world) || throw(MethodError(f, types, world))
+    return Core.Compiler.specialize_method(Base._which(signature; world))
+end
+
+"Emits `instance` and its callees into the module `safe`. Gives Julia's record of that, and the code instance."
+function emit_native(instance::Core.MethodInstance, world::UInt, safe::Handle)
+    options = (track_allocations=false, code_coverage=false, prefer_specsig=true, gnu_pubnames=false,
+               debug_info_kind=Cint(2), safepoint_on_entry=false, gcstack_arg=false)
+    @static if VERSION >= v"1.12-"
+        params = Base.CodegenParams(; options..., force_emit_all=true)
+        code = Base.Compiler.typeinf_ext_toplevel(Any[instance], [world], 0x00)
+        native = @ccall jl_emit_native(code::Vector{Any}, safe::Handle, params::Ref{Base.CodegenParams},
+                                       0::Cint)::Handle
+        index = findfirst(item -> item isa Core.CodeInstance && item.def === instance, code)
+        return native, index === nothing ? nothing : code[index]
+    else
+        params = Base.CodegenParams(; options...)
+        native = @ccall jl_create_native(Any[instance]::Vector{Any}, safe::Handle,
+                                         params::Ref{Base.CodegenParams}, 1::Cint, 0::Cint, 0::Cint,
+                                         world::Csize_t)::Handle
+        return native, @ccall jl_rettype_inferred(instance::Any, world::Csize_t, world::Csize_t)::Any
+    end
+end
+
+function find_entry(native::Handle, @nospecialize(code))
+    boxed, specialized = Ref{Int32}(0), Ref{Int32}(0)
+    code === nothing ||
+        @ccall jl_get_function_id(native::Handle, code::Any, boxed::Ref{Int32}, specialized::Ref{Int32})::Cvoid
+    specialized[] > 0 || throw(CompileError("Julia has generated no code for the kernel"))
+    return @ccall jl_get_llvm_function(native::Handle, (specialized[] - 1)::UInt32)::Handle
+end
+
+"Marks `entry` as the kernel `name`, and prints its module."
+function print_kernel(entry::Handle, name::String, triple::String)
+    mod = @host LLVMGetGlobalParent(entry::Handle)::Handle
+    context = @host LLVMGetModuleContext(mod::Handle)::Handle
+    @host LLVMSetValueName2(entry::Handle, name::Ptr{UInt8}, sizeof(name)::Csize_t)::Cvoid
+    node = @host LLVMMDNodeInContext(context::Handle, entry::Ref{Handle}, 1::Cuint)::Handle
+    @host LLVMAddNamedMetadataOperand(mod::Handle, "julia.kernel"::Cstring, node::Handle)::Cvoid
+    add_flag(mod, MUST_AGREE, "julia.version" => "$(VERSION.major).$(VERSION.minor)")
+    triple == GCN_TRIPLE && add_flag(mod, MUST_AGREE, CODE_OBJECT_FLAG)
+    message = @host LLVMPrintModuleToString(mod::Handle)::Cstring
+    text = unsafe_string(message)
+    @host LLVMDisposeMessage(message::Cstring)::Cvoid
+    return text
+end
+
+"Julia ends each function's symbol with a counter of the process. This counts within the module."
+function renumber(ir::String)
+    numbers = Dict{String,Int}()
+    counter = r"(?:@\"?|linkageName: \")(?:julia|jfptr|japi\d|j1?)_[^\"\s(]*_\K\d+(?=[\"(),\s])"
+    return replace(ir, counter => old -> get!(numbers, old, length(numbers) + 1))
+end
+
+"The module of the kernel `f`, as text."
+function kernel_ir(@nospecialize(f), @nospecialize(argtypes), triple::String, name::Union{Nothing,AbstractString})
+    world = Base.get_world_counter()
+    instance = find_instance(f, argtypes, world)
+    name == "" && throw(ArgumentError("the name of a kernel cannot be empty"))
+    safe = empty_module(triple)
+    native = C_NULL
+    try
+        native, code = emit_native(instance, world, safe)
+        return renumber(print_kernel(find_entry(native, code), String(something(name, instance.def.name)), triple))
+    finally
+        # Julia has no function that frees its record. But if the record starts with the module, which
+        # is nearly all of its memory, then disposing of that frees both.
+        if native != C_NULL && native == @ccall jl_get_llvm_module(native::Handle)::Handle
+            @host LLVMOrcDisposeThreadSafeModule(native::Handle)::Cvoid
+        end
+        @host LLVMOrcDisposeThreadSafeModule(safe::Handle)::Cvoid
+    end
+end
