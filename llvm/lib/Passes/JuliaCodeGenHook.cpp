@@ -14,6 +14,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/DeviceCodeGen.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -52,11 +53,7 @@ private:
 
 char DeviceLoweringLegacyPass::ID = 0;
 
-bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
-  DeviceOptions Opts = getHookOptions(static_cast<unsigned>(TM.getOptLevel()));
-  if (!needsDeviceLowering(M, Opts))
-    return false;
-
+static void runPipeline(Module &M, TargetMachine &TM, DeviceOptions Opts) {
   // For optnone, -print-after and the like. The builder supplies the pass
   // names.
   PassInstrumentationCallbacks PIC;
@@ -66,7 +63,18 @@ bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
   ModuleAnalysisManager MAM;
   MAM.registerPass([&] { return PassInstrumentationAnalysis(&PIC); });
   DevicePipelinePass(std::move(Opts), &TM).run(M, MAM);
-  return true;
+}
+
+bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
+  DeviceOptions Opts = getHookOptions(static_cast<unsigned>(TM.getOptLevel()));
+  if (Opts.Selection == DeviceSelection::Off)
+    return false;
+  bool Changed = needsDeviceLowering(M, Opts);
+  if (Changed)
+    runPipeline(M, TM, std::move(Opts));
+  if (isLowered(M))
+    Changed |= prepareForCodeGen(M, TM.getTargetTriple());
+  return Changed;
 }
 
 void julia::addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM) {

@@ -18,6 +18,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
+  Device/Addrspaces.cpp
   Device/AliasAnalysis.cpp
   Device/Alignment.cpp
   Device/Boxes.cpp
@@ -25,6 +26,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Check.cpp
   Device/Constants.cpp
   Device/DebugInfo.cpp
+  Device/DeviceCodeGen.cpp
   Device/DeviceModule.cpp
   Device/DeviceOptions.cpp
   Device/DeviceTarget.cpp
@@ -40,8 +42,17 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Link.cpp
   Device/Objects.cpp
   Device/Retarget.cpp
+  Device/SPIRV.cpp
+  Device/SPIRVAggregates.cpp
+  Device/SPIRVAtomics.cpp
+  Device/SPIRVCheck.cpp
+  Device/SPIRVGlobals.cpp
+  Device/SPIRVIntegers.cpp
+  Device/SPIRVIntrinsics.cpp
+  Device/SPIRVPrintf.cpp
   Device/Symbols.cpp
   Device/Throws.cpp
+  Device/Unwind.cpp
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
   Dialect/BuiltinFacts.cpp

@@ -78,6 +78,11 @@ static void markConvergent(Module &M) {
   auto Mark = [&](CallBase &Call) {
     if (!Call.isConvergent())
       Call.setConvergent();
+    // Or else instcombine takes the mark off the call.
+    if (Function *Callee = Call.getCalledFunction();
+        Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+        mayHideBarrier(Call))
+      Callee->setConvergent();
     if (Seen.insert(Call.getFunction()).second)
       Worklist.push_back(Call.getFunction());
   };
@@ -96,7 +101,23 @@ static void markConvergent(Module &M) {
   }
 }
 
+/// A ccall says nothing about its callee, and knows only C's convention.
+static void describeDeviceFunctions(DeviceModule &DM) {
+  for (Function &F : DM.M) {
+    if (F.isDeclaration() &&
+        is_contained(DM.Target.PureFunctions, F.getName())) {
+      F.setDoesNotAccessMemory();
+      F.setDoesNotThrow();
+      F.setWillReturn();
+    }
+    if (F.getCallingConv() == CallingConv::SPIR_FUNC)
+      for (CallInst *Call : getDirectCalls(&F))
+        Call->setCallingConv(CallingConv::SPIR_FUNC);
+  }
+}
+
 void DeviceCallsPass::lower(DeviceModule &DM) {
+  describeDeviceFunctions(DM);
   for (Function &F : DM.M) {
     if (F.isDeclaration())
       continue;

@@ -187,7 +187,9 @@ check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
                   "give it a fixed size");
   if (std::optional<Finding> Found = checkAtomic(DM, I))
     return Found;
-  return checkArithmetic(DM, I);
+  if (std::optional<Finding> Found = checkArithmetic(DM, I))
+    return Found;
+  return DM.Target.Check ? DM.Target.Check(I) : std::nullopt;
 }
 
 static Refusals findRefusals(DeviceModule &DM) {
@@ -204,7 +206,7 @@ static Refusals findRefusals(DeviceModule &DM) {
   }
   for (StringRef Name : hook::All)
     if (Function *F = DM.M.getFunction(Name);
-        F && !F->isDeclaration() && !getHook(DM.M, Name))
+        F && !F->isDeclaration() && !getHook(DM, Name))
       Found.emplace_back(&F->getEntryBlock().front(),
                          refuse(Name + " has the wrong signature",
                                 "it must be " + getHookSignature(Name)));

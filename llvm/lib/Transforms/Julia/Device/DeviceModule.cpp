@@ -22,8 +22,8 @@ using namespace llvm::julia;
 static Error checkTargetMachine(const TargetMachine *TM) {
   if (!TM || !getDeviceTarget(TM->getTargetTriple()))
     return createStringError(
-        "the Julia device passes need the architecture nvptx64 or amdgcn; "
-        "name a target with -mtriple and -mcpu");
+        "the Julia device passes need the architecture nvptx64, amdgcn or "
+        "spirv64; name a target with -mtriple and -mcpu");
   const MCSubtargetInfo &Info = *TM->getMCSubtargetInfo();
   StringRef Triple = TM->getTargetTriple().str();
   StringRef CPU = TM->getTargetCPU();

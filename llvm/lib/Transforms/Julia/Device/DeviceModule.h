@@ -77,6 +77,20 @@ void removeUnusedGlobals(Module &M);
 /// with \p Args in place of its arguments, and erases \p From.
 void moveBody(Function &From, Function &To, ArrayRef<Value *> Args);
 
+/// Replaces \p Call, and keeps all that does not depend on its signature.
+CallInst *replaceCall(CallInst &Call, FunctionType *Ty, ArrayRef<Value *> Args,
+                      AttributeList Attrs);
+
+/// Replaces \p Old with a cast of an alloca in \p AddrSpace.
+void moveAlloca(AllocaInst &Old, unsigned AddrSpace);
+
+/// Ends the thread at each of \p Exits, by returning from all its callers.
+void exitByReturning(ArrayRef<UnreachableInst *> Exits);
+
+/// Turns block addresses into numbers, and each indirectbr into a switch.
+/// Returns whether there were any.
+bool expandIndirectBranches(Module &M);
+
 /// Makes the body of \p F a trap.
 void replaceBodyWithTrap(Function &F);
 

@@ -8,6 +8,7 @@
 
 #include "DeviceTarget.h"
 #include "../LLVMCompat.h"
+#include "SPIRV.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -119,19 +120,59 @@ static DeviceTarget describeAMDGPU() {
   return T;
 }
 
+static DeviceTarget describeSPIRV() {
+  static constexpr StringLiteral WorkItemFunctions[] = {
+      "_Z12get_group_idj",    "_Z12get_local_idj",     "_Z12get_work_dimv",
+      "_Z13get_global_idj",   "_Z14get_local_sizej",   "_Z14get_num_groupsj",
+      "_Z15get_global_sizej", "_Z17get_global_offsetj"};
+  // No version of the back end has a storage class for it.
+  constexpr unsigned PrivateStandIn = 100;
+  DeviceTarget T = {};
+  T.Name = "SPIR-V";
+  T.IntrinsicPrefix = "llvm.spv.";
+  T.KernelConvention = CallingConv::SPIR_KERNEL;
+  T.ParameterAttribute = Attribute::ByVal;
+  T.ParameterAddrSpace = PrivateStandIn;
+  T.HasOpenCLParameters = true;
+  T.GenericAddrSpace = 4;
+  T.GlobalAddrSpace = 1;
+  T.SharedAddrSpace = 3;
+  T.ConstantAddrSpace = 2;
+  T.PrivateAddrSpace = PrivateStandIn;
+  T.Printf = "_Z6printfPU3AS2Kcz";
+  T.PureFunctions = WorkItemFunctions;
+  T.SymbolPunctuation = "_";
+  T.HasGenericPointers = [](const TargetMachine &) { return true; };
+  T.HasHalfArithmetic = [](const TargetMachine &) { return true; };
+  T.HasBFloatArithmetic = [](const TargetMachine &) { return false; };
+  T.HasAllMath = true;
+  T.SelectsOrdering = [](const Instruction &, const TargetMachine &) {
+    return true;
+  };
+  T.HasSyncScope = [](StringRef Name) {
+    return is_contained({"device", "subgroup", "workgroup"}, Name);
+  };
+  T.Check = checkForSPIRV;
+  T.Prepare = prepareForSPIRV;
+  return T;
+}
+
 const DeviceTarget *julia::getDeviceTarget(const Triple &T) {
   static const DeviceTarget NVPTX = describeNVPTX();
   static const DeviceTarget AMDGPU = describeAMDGPU();
+  static const DeviceTarget SPIRV = describeSPIRV();
   switch (T.getArch()) {
   case Triple::nvptx64:
     return &NVPTX;
   case Triple::amdgcn:
     return &AMDGPU;
+  case Triple::spirv64:
+    return &SPIRV;
   default:
     return nullptr;
   }
 }
 
 bool julia::isDeviceTriple(const Triple &T) {
-  return T.isNVPTX() || T.isAMDGCN();
+  return T.isNVPTX() || T.isAMDGCN() || T.isSPIRV();
 }

@@ -19,6 +19,7 @@
 #include "llvm/IR/CallingConv.h"
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/Transforms/Julia/Device.h"
+#include "llvm/Transforms/Julia/Diagnostic.h"
 
 namespace llvm {
 class Instruction;
@@ -36,19 +37,30 @@ struct DeviceTarget {
   /// How a kernel takes the bytes of a struct: byval or byref, and where.
   Attribute::AttrKind ParameterAttribute;
   unsigned ParameterAddrSpace;
+  /// Whether the parameters follow OpenCL: those bytes are a struct, and no
+  /// pointer is generic.
+  bool HasOpenCLParameters;
 
+  /// Until jl-device-addrspaces, 0 is generic too, as it is in Julia.
   unsigned GenericAddrSpace;
   unsigned GlobalAddrSpace;
   unsigned SharedAddrSpace;
   unsigned ConstantAddrSpace;
-  /// Memory that only one thread can see.
+  /// Memory that only one thread can see. Where that is the target's space 0,
+  /// this is a stand-in, which jl-device-addrspaces replaces.
   unsigned PrivateAddrSpace;
 
   /// Whether the driver provides CUDA's __assertfail.
   bool HasAssertFail;
-  /// Stops the calling thread, or, unless ExitIsPerThread, its whole wave.
+  /// OpenCL's printf, if the driver provides it.
+  StringRef Printf;
+  /// Stops the calling thread, or, unless ExitIsPerThread, its whole wave. If
+  /// there is none, there is no trap either, and a thread can only return.
   Intrinsic::ID Exit;
   bool ExitIsPerThread;
+
+  /// The built-ins that only tell a thread where it is.
+  ArrayRef<StringLiteral> PureFunctions;
 
   /// Whether line tables turn off the assembler's optimizer.
   bool NeedsDebugDirectives;
@@ -70,12 +82,20 @@ struct DeviceTarget {
 
   /// The C math functions that the back end has code for, up to float.
   ArrayRef<StringLiteral> NativeMath;
+  /// Whether it has code for all of them, in every type.
+  bool HasAllMath;
   /// Whether the back end honors the ordering of a fence or atomic access.
   bool (*SelectsOrdering)(const Instruction &I, const TargetMachine &TM);
   /// Whether the back end knows a named synchronization scope.
   bool (*HasSyncScope)(StringRef Name);
   /// What stands in for a fence of that scope that cannot be selected.
   Intrinsic::ID (*GetBarrier)(StringRef Scope);
+
+  /// Why the back end cannot take an instruction that other targets can. May be
+  /// null.
+  std::optional<Finding> (*Check)(const Instruction &I);
+  /// Rewrites a lowered module into what the back end can take. May be null.
+  void (*Prepare)(Module &M);
 };
 
 /// Null if \p T is not a GPU that we know.

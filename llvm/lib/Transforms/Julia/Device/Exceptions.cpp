@@ -10,7 +10,8 @@
 /// A thread that throws says what was thrown and where, and stops the kernel.
 /// On NVPTX that is a failed assertion, which the driver prints, and on AMDGPU
 /// a trap. Both end the GPU's context. A module that defines GPUCompiler's
-/// hooks gets them called instead, and only the thread ends.
+/// hooks gets them called instead, and only the thread ends. SPIR-V has no way
+/// to stop a kernel, so there the thread prints the message and returns.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +19,7 @@
 #include "DeviceModule.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -31,20 +33,24 @@ namespace {
 class ThrowLowering {
 public:
   explicit ThrowLowering(DeviceModule &DM)
-      : DM(DM), Report(getHook(DM.M, hook::Report)),
-        Signal(getHook(DM.M, hook::Signal)) {}
+      : DM(DM), Report(getHook(DM, hook::Report)),
+        Signal(getHook(DM, hook::Signal)) {}
 
   void run();
 
 private:
   Constant *getString(StringRef Text);
   void callAssertFail(IRBuilderBase &B, StringRef Message, SourceFrame Outer);
+  void callPrintf(IRBuilderBase &B, StringRef Message);
   void lower(ThrowInst &Throw, bool UseHooks);
 
   DeviceModule &DM;
   Function *Report;
   Function *Signal;
   StringMap<Constant *> Strings;
+  StringMap<Constant *> Formats;
+  /// Where a thread has to end that has no instruction for it.
+  SmallVector<UnreachableInst *> Exits;
 };
 } // namespace
 
@@ -145,6 +151,23 @@ void ThrowLowering::callAssertFail(IRBuilderBase &B, StringRef Message,
   Call->setDoesNotThrow();
 }
 
+void ThrowLowering::callPrintf(IRBuilderBase &B, StringRef Message) {
+  Constant *&Format = Formats[Message];
+  if (!Format) {
+    SmallVector<StringRef> Pieces;
+    Message.split(Pieces, '%');
+    Format = B.CreateGlobalString("ERROR: " + join(Pieces, "%%") + "\n",
+                                  "julia_message", DM.Target.ConstantAddrSpace);
+  }
+  FunctionCallee Printf = DM.M.getOrInsertFunction(
+      DM.Target.Printf,
+      FunctionType::get(B.getInt32Ty(), Format->getType(), /*isVarArg=*/true));
+  CallInst *Call = B.CreateCall(Printf, Format);
+  if (auto *F = dyn_cast<Function>(Printf.getCallee()))
+    Call->setCallingConv(F->getCallingConv());
+  Call->addFnAttr(Attribute::Cold);
+}
+
 void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   Function &F = *Throw.getFunction();
   std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
@@ -164,6 +187,13 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
                    Frames.empty() ? SourceFrame{getSourceName(F).str(),
                                                 DM.M.getSourceFileName(), 0}
                                   : Frames.back());
+  } else if (!DM.Target.Printf.empty()) {
+    callPrintf(B, Message);
+  }
+  if (!DM.Target.Exit) {
+    changeToUnreachable(&Throw);
+    Exits.push_back(cast<UnreachableInst>(BB->getTerminator()));
+    return;
   }
   bool Returns = UseHooks && !DM.Target.ExitIsPerThread && DM.isKernel(F);
   if (!Returns)
@@ -180,7 +210,7 @@ void ThrowLowering::run() {
   SmallSetVector<Function *, 8> InHooks;
   if (HasHooks) {
     InHooks = withCallees({Report, Signal});
-    if (!DM.Target.ExitIsPerThread)
+    if (DM.Target.Exit && !DM.Target.ExitIsPerThread)
       inlineThrowers(DM, InHooks);
   }
   for (Function &F : DM.M) {
@@ -191,14 +221,24 @@ void ThrowLowering::run() {
         lower(cast<ThrowInst>(*It), HasHooks && !InHooks.contains(&F));
     }
   }
+  exitByReturning(Exits);
   forgetInferredEffects(DM.M);
 }
 
+static void replaceTraps(Module &M) {
+  for (CallInst *Trap : getDirectCalls(M.getFunction("llvm.trap"))) {
+    IRBuilder<> B(Trap);
+    ThrowInst::create(B, "trap");
+    Trap->eraseFromParent();
+  }
+}
+
 void DeviceExceptionsPass::lower(DeviceModule &DM) {
-  if (getThrows(DM.M).empty())
-    return;
   for (Function &F : DM.M)
     if (DM.isKernel(F))
       warnIfAlwaysThrowing(F);
-  ThrowLowering(DM).run();
+  if (!DM.Target.Exit)
+    replaceTraps(DM.M);
+  if (!getThrows(DM.M).empty())
+    ThrowLowering(DM).run();
 }

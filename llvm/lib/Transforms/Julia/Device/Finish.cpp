@@ -9,19 +9,9 @@
 #include "DeviceModule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
-#include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Julia/AddressSpaces.h"
-#include "llvm/Transforms/Julia/RemoveAddrspaces.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-void DeviceAddrspacesPass::lower(DeviceModule &DM) {
-  remapAddressSpaces(DM.M, [&](unsigned AS) {
-    return isSpecialAddrSpace(AS) ? DM.Target.GenericAddrSpace : AS;
-  });
-  DM.M.setDataLayout(DM.TM.createDataLayout());
-}
 
 /// Punctuation becomes '_', and other characters their code point: "∇step!"
 /// gives "u2207_step_".
@@ -76,6 +66,8 @@ static void replaceMarker(Module &M) {
 
 void DeviceFinishPass::lower(DeviceModule &DM) {
   removeUnusedGlobals(DM.M);
+  if (DM.Target.Prepare)
+    DM.Target.Prepare(DM.M);
   legalizeNames(DM);
   if (DM.Target.NeedsDebugDirectives)
     useDebugDirectives(DM.M);

@@ -196,9 +196,11 @@ static bool isStructReference(const Argument &Arg) {
 }
 
 /// Whether \p Arg is a primitive type of a size that parameters do not come in.
-static bool isOddInteger(const Argument &Arg) {
+static bool isOddInteger(const DeviceTarget &Target, const Argument &Arg) {
+  if (Arg.getType()->isIntegerTy(1) || Arg.getType()->isIntegerTy(128))
+    return Target.HasOpenCLParameters;
   return Arg.getType()->isIntegerTy() &&
-         !is_contained({1, 8, 16, 32, 64, 128},
+         !is_contained({8, 16, 32, 64},
                        static_cast<int>(Arg.getType()->getIntegerBitWidth()));
 }
 
@@ -269,15 +271,35 @@ static bool refuseKernel(DeviceModule &DM, Function &F) {
   return true;
 }
 
+static Type *getParameterType(const DeviceTarget &Target, const Argument &Arg) {
+  Type *Ty = Arg.getType();
+  if (isStructReference(Arg) || isOddInteger(Target, Arg))
+    return PointerType::get(Ty->getContext(), Target.ParameterAddrSpace);
+  if (Target.HasOpenCLParameters && (isPointerIn(Ty, AddrSpace::Generic) ||
+                                     isPointerIn(Ty, Target.GenericAddrSpace)))
+    return PointerType::get(Ty->getContext(), Target.GlobalAddrSpace);
+  return Ty;
+}
+
+/// The type of a parameter that is passed as \p Size bytes.
+static Type *getBytesType(const DeviceModule &DM, uint64_t Size,
+                          Align Alignment) {
+  LLVMContext &Ctx = DM.M.getContext();
+  if (!DM.Target.HasOpenCLParameters)
+    return ArrayType::get(Type::getInt8Ty(Ctx), Size);
+  // A driver may place the struct by the alignment of its type.
+  uint64_t Unit = commonAlignment(std::min(Alignment, Align(8)), Size).value();
+  return StructType::get(
+      ArrayType::get(Type::getIntNTy(Ctx, 8 * Unit), Size / Unit));
+}
+
 static void makeEntry(DeviceModule &DM, Function &F) {
   LLVMContext &Ctx = F.getContext();
   const DataLayout &DL = DM.M.getDataLayout();
   SmallVector<Type *> Params;
   for (Argument &Arg : F.args())
     if (!Arg.getType()->isEmptyTy())
-      Params.push_back(isStructReference(Arg) || isOddInteger(Arg)
-                           ? PointerType::get(Ctx, DM.Target.ParameterAddrSpace)
-                           : Arg.getType());
+      Params.push_back(getParameterType(DM.Target, Arg));
   Function *Entry = createEntry(DM, F, Params);
 
   IRBuilder<> B(Ctx);
@@ -292,11 +314,11 @@ static void makeEntry(DeviceModule &DM, Function &F) {
     Argument &New = *Next++;
     auto TakeBytes = [&](uint64_t Size, Align Alignment) {
       New.addAttr(Attribute::get(Ctx, DM.Target.ParameterAttribute,
-                                 ArrayType::get(B.getInt8Ty(), Size)));
+                                 getBytesType(DM, Size, Alignment)));
       New.addAttr(Attribute::getWithAlignment(Ctx, Alignment));
     };
     New.takeName(&Old);
-    if (isOddInteger(Old)) {
+    if (isOddInteger(DM.Target, Old)) {
       uint64_t Size = DL.getTypeStoreSize(Old.getType());
       Align Alignment(Size <= 8                          ? PowerOf2Ceil(Size)
                       : DM.D.has(Feature::Int128Align16) ? 16
@@ -309,7 +331,7 @@ static void makeEntry(DeviceModule &DM, Function &F) {
       Entry->addParamAttrs(
           New.getArgNo(),
           AttrBuilder(Ctx, F.getAttributes().getParamAttrs(Old.getArgNo())));
-      Args.push_back(&New);
+      Args.push_back(B.CreateAddrSpaceCast(&New, Old.getType()));
       continue;
     }
     Type *Given = Old.getPointeeInMemoryValueType();

@@ -291,7 +291,7 @@ std::optional<std::string> julia::getLibraryFunction(const DeviceModule &DM,
   // Back ends compute frem by a division, which is wrong for large quotients.
   StringRef Name =
       I.getOpcode() == Instruction::FRem ? "fmod" : getTranscendental(I);
-  if (Name.empty() || findForeignType(I))
+  if (Name.empty() || DM.Target.HasAllMath || findForeignType(I))
     return std::nullopt;
   return DM.Target.GetMathFunction(Name,
                                    I.getType()->getScalarType()->isDoubleTy());
@@ -333,8 +333,8 @@ std::optional<Finding> julia::checkArithmetic(const DeviceModule &DM,
     return std::nullopt;
   StringRef Callee = cast<CallInst>(I).getCalledOperand()->getName();
   if (StringRef Name = getTranscendental(I); !Name.empty()) {
-    if (is_contained(DM.Target.NativeMath, Name) &&
-        I.getType()->getScalarSizeInBits() <= 32)
+    if (DM.Target.HasAllMath || (is_contained(DM.Target.NativeMath, Name) &&
+                                 I.getType()->getScalarSizeInBits() <= 32))
       return std::nullopt;
     return Refuse(DM.Target.Name + " has no code for " + Callee,
                   "link " + DM.Target.MathLibrary + ", which has " +

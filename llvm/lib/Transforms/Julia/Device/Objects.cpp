@@ -33,8 +33,7 @@ static constexpr StringLiteral CounterName = "julia_heap_used";
 namespace {
 class Heap {
 public:
-  explicit Heap(DeviceModule &DM)
-      : DM(DM), Malloc(getHook(DM.M, hook::Malloc)) {}
+  explicit Heap(DeviceModule &DM) : DM(DM), Malloc(getHook(DM, hook::Malloc)) {}
 
   /// Emits an allocation with \p Size bytes of payload, which throws if it
   /// fails.
@@ -156,7 +155,7 @@ static Value *allocateMemory(IRBuilderBase &B, Heap &Objects,
   return Memory;
 }
 
-static void replaceCall(Instruction *Old, Value *New) {
+static void replaceWith(Instruction *Old, Value *New) {
   if (isa<Instruction>(New) && !New->hasName())
     New->takeName(Old);
   Old->replaceAllUsesWith(New);
@@ -193,7 +192,7 @@ static void lowerTypeOf(TypeOfInst &TypeOf, Function *IsOnHost) {
     throwIf(
         B, B.CreateCall(IsOnHost, B.CreateAddrSpaceCast(Object, B.getPtrTy())),
         "the type of an object on the host is not known; test with === first");
-  replaceCall(&TypeOf,
+  replaceWith(&TypeOf,
               B.CreateAlignedLoad(TypeOf.getType(), getTagAddress(B, Object),
                                   Align(TagSize)));
 }
@@ -212,7 +211,7 @@ static void dropBundles(Function &F) {
       auto *New = cast<CallInst>(CallBase::removeOperandBundle(
           Call, Bundle->getTagID(), Call->getIterator()));
       New->copyMetadata(*Call);
-      replaceCall(std::exchange(Call, New), New);
+      replaceWith(std::exchange(Call, New), New);
     }
   }
 }
@@ -221,10 +220,10 @@ void DeviceObjectsPass::lower(DeviceModule &DM) {
   for (WriteBarrierInst *Barrier : DM.getCalls<WriteBarrierInst>())
     Barrier->eraseFromParent();
   for (BlackboxInst *Box : DM.getCalls<BlackboxInst>())
-    replaceCall(Box, Box->getObject());
+    replaceWith(Box, Box->getObject());
   // Only dead address computations can still use it.
   for (GetPGCStackInst *Getter : DM.getCalls<GetPGCStackInst>())
-    replaceCall(Getter, PoisonValue::get(Getter->getType()));
+    replaceWith(Getter, PoisonValue::get(Getter->getType()));
   Function *IsOnHost =
       createMembershipTest(DM.M, findEscapingHostObjects(DM.M));
   for (TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>())
@@ -237,7 +236,7 @@ void DeviceObjectsPass::lower(DeviceModule &DM) {
     Value *Object = Memory ? allocateMemory(B, Objects, *Memory)
                            : Objects.allocate(B, limit(B, Alloc->getSize()),
                                               Alloc->getTypeTag());
-    replaceCall(Alloc, B.CreateAddrSpaceCast(Object, Alloc->getType()));
+    replaceWith(Alloc, B.CreateAddrSpaceCast(Object, Alloc->getType()));
   }
   for (Function &F : DM.M)
     dropBundles(F);

@@ -77,8 +77,7 @@ static AttributeList dropParameter(LLVMContext &Ctx, AttributeList Attrs,
                             Params);
 }
 
-/// Replaces \p Call, and keeps all that does not depend on its signature.
-static CallInst *replaceCall(CallInst &Call, FunctionType *Ty,
+CallInst *julia::replaceCall(CallInst &Call, FunctionType *Ty,
                              ArrayRef<Value *> Args, AttributeList Attrs) {
   SmallVector<OperandBundleDef> Bundles;
   Call.getOperandBundlesAsDefs(Bundles);
@@ -150,7 +149,7 @@ static void castArguments(CallInst &Call) {
   replaceCall(Call, Callee->getFunctionType(), Args, Call.getAttributes());
 }
 
-static void moveAlloca(AllocaInst &Old, unsigned AddrSpace) {
+void julia::moveAlloca(AllocaInst &Old, unsigned AddrSpace) {
   IRBuilder<> B(&Old);
   AllocaInst *New =
       B.CreateAlloca(Old.getAllocatedType(), AddrSpace, Old.getArraySize());

@@ -7,9 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Symbols.h"
+#include "DeviceModule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 
 using namespace llvm;
@@ -126,24 +128,25 @@ std::optional<uint64_t> julia::getSmallTag(StringRef Name) {
 }
 
 /// Up to Julia 1.11, a Ptr is an integer.
-static bool isAddress(Type *Ty) {
-  // The generic and the global address space, on every target.
-  return Ty->isPointerTy() ? Ty->getPointerAddressSpace() <= 1
-                           : Ty->isIntegerTy(64);
+static bool isAddress(const DeviceTarget &Target, Type *Ty) {
+  return Ty->isIntegerTy(64) || isPointerIn(Ty, AddrSpace::Generic) ||
+         isPointerIn(Ty, Target.GenericAddrSpace) ||
+         isPointerIn(Ty, Target.GlobalAddrSpace);
 }
 
-Function *julia::getHook(const Module &M, StringRef Name) {
-  Function *F = M.getFunction(Name);
+Function *julia::getHook(const DeviceModule &DM, StringRef Name) {
+  auto IsAddress = [&](Type *Ty) { return isAddress(DM.Target, Ty); };
+  Function *F = DM.M.getFunction(Name);
   if (!F || F->isDeclaration() || F->isVarArg() ||
       F->arg_size() != (Name == hook::Signal ? 0 : 1))
     return nullptr;
   if (Name == hook::Malloc)
-    return isAddress(F->getReturnType()) &&
+    return IsAddress(F->getReturnType()) &&
                    F->getArg(0)->getType()->isIntegerTy(64)
                ? F
                : nullptr;
   return F->getReturnType()->isVoidTy() &&
-                 all_of(F->getFunctionType()->params(), isAddress)
+                 all_of(F->getFunctionType()->params(), IsAddress)
              ? F
              : nullptr;
 }

@@ -19,6 +19,8 @@
 
 namespace llvm::julia {
 
+struct DeviceModule;
+
 enum class SymbolKind : uint8_t {
   /// Not named by Julia.
   Other,
@@ -78,8 +80,8 @@ inline constexpr StringLiteral Signal = "gpu_signal_exception";
 inline constexpr StringLiteral All[] = {Malloc, Report, Signal};
 } // namespace hook
 
-/// The hook \p Name, if \p M defines it with a signature that fits.
-Function *getHook(const Module &M, StringRef Name);
+/// The hook \p Name, if the module defines it with a signature that fits.
+Function *getHook(const DeviceModule &DM, StringRef Name);
 
 /// The signature that the hook \p Name must have, for messages.
 StringRef getHookSignature(StringRef Name);

@@ -1,0 +1,64 @@
+//===- SPIRVLowering.h - The parts of prepareForSPIRV -----------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_SPIRVLOWERING_H
+#define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_SPIRVLOWERING_H
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace llvm::julia::spirv {
+
+inline constexpr unsigned ConstantAddrSpace = 2;
+inline constexpr unsigned GenericAddrSpace = 4;
+
+/// Whether \p Ty is an integer of a width that SPIR-V lacks.
+inline bool isIllegalInteger(const Type *Ty) {
+  return Ty->isIntegerTy() &&
+         !is_contained({1U, 8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth());
+}
+
+/// Whether memory cannot have the type \p Ty. A bool has no size.
+bool hasNoLayout(Type *Ty);
+
+/// Calls the built-in \p Name, of OpenCL or SPIR-V. Its integers are unsigned,
+/// unless \p IsSigned. A pointer among \p Args points to a \p Pointee.
+CallInst *callBuiltin(IRBuilderBase &B, StringRef Name, Type *Result,
+                      ArrayRef<Value *> Args, bool IsSigned = true,
+                      Type *Pointee = nullptr);
+
+/// Replaces \p Old with \p New, which may be null if nothing uses it.
+void replaceInstruction(Instruction &Old, Value *New);
+
+/// Whether a call of \p ID is selected, or else handled by expandIntrinsics.
+bool isKnownIntrinsic(Intrinsic::ID ID);
+void expandIntrinsics(Function &F);
+
+/// Spells each fence and atomic access with SPIR-V's built-ins.
+void expandAtomics(Function &F);
+
+/// Passes aggregates and illegal integers to and from \p F through memory.
+void passThroughMemory(Function &F);
+
+/// Makes the types and initializers of variables simple enough.
+void simplifyGlobals(Module &M);
+
+/// Has all calls of printf made by the last function of \p M.
+void gatherPrintfCalls(Module &M);
+
+/// Replaces each aggregate in a register with its scalars.
+void splitAggregates(Function &F);
+
+/// Turns the long divisions into loops, which use intrinsics.
+void expandWideDivisions(Function &F);
+
+/// Replaces each illegal integer with 64-bit words.
+void splitIntegers(Function &F);
+
+} // namespace llvm::julia::spirv
+
+#endif // LLVM_LIB_TRANSFORMS_JULIA_DEVICE_SPIRVLOWERING_H
