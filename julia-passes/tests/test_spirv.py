@@ -1,0 +1,222 @@
+"""Kernels that use OpenCL's built-ins become SPIR-V that is valid, and right."""
+
+import ctypes
+import itertools
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import operations
+from gpu_tools import GpuTestCase
+from launch import opencl
+from support import BUILDS, attempt, output_of
+
+from forklib.julia import find_julia
+from forklib.packages import find_program, install_debian
+
+TESTS = Path(__file__).parent
+EXAMPLES = TESTS.parent / "examples"
+TARGET = "-mtriple=spirv64-unknown-unknown"
+
+
+class SpirvTest(GpuTestCase):
+    def setUp(self):
+        super().setUp()
+        self.build = next((build for build in BUILDS if build.llvm >= 22), None)
+        if not self.build:
+            self.skipTest("only LLVM 22 has the SPIR-V back end")
+        install_debian(["spirv-tools"])
+        if not shutil.which("spirv-val"):
+            self.skipTest("spirv-val is not installed")
+
+    def compile(self, source, level):
+        binary = source.with_suffix(f".{level}.spv")
+        llc = self.build.tool("llc"), TARGET, f"-O{level}", "-filetype=obj"
+        return attempt(*llc, source, "-o", binary), binary
+
+    def assert_valid(self, source, level):
+        done, binary = self.compile(source, level)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        output_of("spirv-val", binary)
+        return binary
+
+    def refusal(self, source):
+        done, binary = self.compile(source, 2)
+        self.assertEqual((done.returncode, binary.exists()), (1, False), done.stderr)
+        self.assertIn("SPIR-V cannot run this Julia code", done.stderr)
+        return done.stderr
+
+
+class Kernels(SpirvTest):
+    def check(self, version, source, cases, levels, refused):
+        if not (julia := find_julia(version)):
+            self.skipTest(f"Julia {version} is not to be had")
+        capture = "--startup-file=no", "-O0", EXAMPLES / "capture.jl", "spirv", "native"
+        output_of(julia, *capture, self.scratch, source)
+        binaries = []
+        for module in sorted(self.scratch.glob("*.ll")):
+            with self.subTest(module.stem):
+                if module.stem.startswith(refused):
+                    self.assertIn("kernels.jl:", self.refusal(module))
+                else:
+                    binaries += [self.assert_valid(module, level) for level in levels]
+        self.assertGreater(len(binaries), 20)
+        with self.subTest("values"):
+            runner = sys.executable, "-m", opencl.__name__, cases, version.rpartition(".")[0]
+            done = attempt(*runner, *binaries, cwd=TESTS)
+            if done.returncode == opencl.NO_DRIVER:
+                self.skipTest(f"no OpenCL driver: {done.stdout.strip()}")
+            self.assertEqual((done.returncode, done.stdout), (0, ""), done.stderr)
+
+    def test_julia_1_10(self):
+        self.check("1.10.4", EXAMPLES / "kernels.jl", "launch.cases", [2], "refuse_")
+
+    def test_julia_1_12(self):
+        self.check("1.12.5", EXAMPLES / "kernels.jl", "launch.cases", [0, 2], "refuse_")
+
+    def test_more_kernels(self):
+        self.check(
+            "1.12.5", TESTS / "kernels/more_kernels.jl", "launch.more_cases", [2], "symbolic"
+        )
+
+
+class Operations(SpirvTest):
+    REFUSED = (
+        r".*(bf16|bfloat|f128|v2i128|misaligned)|(fpto|[su]itofp).*i256|"
+        r".*\.i128\.(atomic|unordered|monotonic|acquire|release|acq_rel|seq_cst)"
+    )
+
+    def write(self, names):
+        path = self.scratch / "operations.ll"
+        path.write_text(operations.module(names))
+        return path
+
+    def test_each_compiles_or_is_refused(self):
+        names = [name for name in operations.OPERATIONS if not re.search(r"space[45]", name)]
+        refused = [name for name in names if re.match(self.REFUSED, name)]
+        lines = map(int, re.findall(r"operations\.jl:(\d+)", self.refusal(self.write(names))))
+        self.assertEqual(sorted({names[line - 1] for line in lines}), sorted(refused))
+        others = [name for name in names if name not in refused]
+        # The back end takes a time that is quadratic in the number of functions.
+        for start in range(0, len(others), 64):
+            with self.subTest(first=others[start]):
+                self.assert_valid(self.write(others[start : start + 64]), 2)
+
+
+def _integer_operations(t, bits):
+    """Each computes %r from %a and %b. %n is a valid shift, and %d a valid divisor."""
+
+    def call(name, *arguments, result=t):
+        return f"call {result} @llvm.{name}({', '.join(arguments)})"
+
+    a, b, n = f"{t} %a", f"{t} %b", f"{t} %n"
+    yield from (f"%r = {op} {a}, %b" for op in ("add", "sub", "mul", "and", "or", "xor"))
+    yield from (f"%r = {op} {a}, %n" for op in ("shl", "lshr", "ashr"))
+    yield from (f"%r = {op} {a}, %d" for op in ("udiv", "sdiv", "urem", "srem"))
+    for predicate in ("eq", "ne", "ult", "uge", "sle", "sgt"):
+        yield f"%c = icmp {predicate} {a}, %b\n%r = select i1 %c, {a}, {n}"
+    for op in ("sext", "zext"):
+        yield f"%w = {op} {a} to i200\n%s = lshr i200 %w, {200 - bits}\n%r = trunc i200 %s to {t}"
+    yield f"%r = {call('ctpop', a)}"
+    yield f"%r = {call('bitreverse', a)}"
+    if bits % 16 == 0:
+        yield f"%r = {call('bswap', a)}"
+        yield (
+            f"%v = bitcast {a} to <2 x i{bits // 2}>\n"
+            f"%w = insertelement <2 x i{bits // 2}> %v, i{bits // 2} 7, i32 1\n"
+            f"%r = bitcast <2 x i{bits // 2}> %w to {t}"
+        )
+    yield from (f"%r = {call(name, a, 'i1 false')}" for name in ("abs", "ctlz", "cttz"))
+    for name in ("smin", "umax", "scmp", "ucmp", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"):
+        yield f"%r = {call(name, a, b)}"
+    yield from (f"%r = {call(name, a, n)}" for name in ("sshl.sat", "ushl.sat"))
+    yield from (f"%r = {call(name, a, b, b)}" for name in ("fshl", "fshr"))
+    # The host has no code for the overflow of a wider product.
+    for sign, op in itertools.product("su", ("add", "sub", "mul")[: 3 if bits <= 128 else 2]):
+        pair = f"{{{t}, i1}}"
+        yield (
+            f"%p = {call(f'{sign}{op}.with.overflow', a, b, result=pair)}\n"
+            f"%v = extractvalue {pair} %p, 0\n%c = extractvalue {pair} %p, 1\n"
+            f"%f = sext i1 %c to {t}\n%r = xor {t} %v, %f"
+        )
+    yield (
+        f"switch {a}, label %end [{t} -1, label %one {t} 1, label %one]\none:\nbr label %end\n"
+        f"end:\n%r = phi {t} [%b, %one], [%a, %top]"
+    )
+
+
+class Integers(SpirvTest):
+    """What is computed in words, run on the host, against the host's own code for the original."""
+
+    MUL_HI = """
+        define i64 @_Z6mul_himm(i64 %a, i64 %b) {
+          %x = zext i64 %a to i128
+          %y = zext i64 %b to i128
+          %p = mul i128 %x, %y
+          %h = lshr i128 %p, 64
+          %r = trunc i128 %h to i64
+          ret i64 %r
+        }"""
+
+    def load(self, name, text):
+        code, library = self.scratch / f"{name}.o", self.scratch / f"{name}.so"
+        text = re.sub(r"(?m)^(target .*|declare .*mul_hi.*)$", "", text) + self.MUL_HI
+        llc = self.build.stock / "bin/llc", "-O0", "-relocation-model=pic", "-filetype=obj"
+        output_of(*llc, "-o", code, input=text)
+        output_of(find_program("cc", "clang-22"), "-shared", code, "-o", library)
+        return ctypes.CDLL(library)
+
+    def check(self, bits):
+        t = f"i{bits}"
+        bodies = list(_integer_operations(t, bits))
+        original = "".join(
+            f"""define void @f{number}(ptr %pr, ptr %pa, ptr %pb) {{
+            top:
+              %a = load {t}, ptr %pa, align 1
+              %b = load {t}, ptr %pb, align 1
+              %n = urem {t} %b, {bits}
+              %next = add {t} %b, 1
+              %bad = icmp ult {t} %next, 2
+              %d = select i1 %bad, {t} -3, {t} %b
+              {body}
+              %wide = zext {t} %r to i256
+              store i256 %wide, ptr %pr, align 1
+              ret void
+            }}\n"""
+            for number, body in enumerate(bodies)
+        )
+        opt = self.build.tool("opt"), TARGET, "-S", "-passes=jl-device-finish<julia=1.12>"
+        lowered = output_of(*opt, input=original)
+        widths = set(re.findall(r"\bi(\d+)\b", lowered))
+        self.assertLessEqual(widths, {"1", "8", "16", "32", "64"})
+        ours, theirs = self.load(f"ours{bits}", lowered), self.load(f"theirs{bits}", original)
+
+        edges = {
+            sign * (2**k + d) for k in (0, 63, 64, bits - 1) for d in (-1, 0) for sign in (1, -1)
+        }
+        values = [(v % 2**bits).to_bytes(32, "little") for v in (*edges, 3**150, -(7**40), 70)]
+        pairs = list(itertools.product(dict.fromkeys(values), repeat=2))
+
+        def results(function):
+            result = ctypes.create_string_buffer(32)
+            for a, b in pairs:
+                function(result, a, b)
+                yield result.raw
+
+        for number, body in enumerate(bodies):
+            with self.subTest(body):
+                both = zip(results(ours[f"f{number}"]), results(theirs[f"f{number}"]), strict=True)
+                self.assertEqual([p for p, (x, y) in zip(pairs, both, strict=True) if x != y], [])
+
+    def test_narrow(self):
+        self.check(5)
+        self.check(56)
+
+    def test_native(self):
+        self.check(64)
+
+    def test_wide(self):
+        self.check(65)
+        self.check(128)
+        self.check(136)
