@@ -33,6 +33,7 @@ static constexpr FlagInfo Flags[] = {
     {"dump_native", &PipelineOptions::DumpNative, Feature::Core},
     {"external_use", &PipelineOptions::ExternalUse, Feature::Core},
     {"llvm_only", &PipelineOptions::LLVMOnly, Feature::Core},
+    {"verify_roots", &PipelineOptions::VerifyRoots, Feature::Core},
     {"always_inline", &PipelineOptions::AlwaysInline, Feature::StageOptions},
     {"enable_early_simplifications", &PipelineOptions::EarlySimplifications,
      Feature::StageOptions},

@@ -41,6 +41,8 @@ struct PipelineOptions {
   bool Cleanup = true;
   bool RemoveNI = true;
   bool WarnMissedTransformations = false;
+  /// Run jl-verify-roots right after root placement.
+  bool VerifyRoots = false;
 
   /// The flags that were spelled out, which the Julia at hand must have.
   SmallVector<std::string, 2> GivenFlags;

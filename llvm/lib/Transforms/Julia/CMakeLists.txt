@@ -109,6 +109,11 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/PropagateAddrspaces.cpp
   Optimize/SlotPromoter.cpp
   Optimize/StackLifetimes.cpp
+  Verify/Frames.cpp
+  Verify/LiveValues.cpp
+  Verify/References.cpp
+  Verify/Safepoints.cpp
+  Verify/StackCopies.cpp
   Verify/VerifyRoots.cpp
 
   ADDITIONAL_HEADER_DIRS

@@ -20,6 +20,8 @@ class VerifyRootsPass : public JuliaPass<VerifyRootsPass> {
 public:
   using JuliaPass::JuliaPass;
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &AM);
+  /// Gives one error for all the functions of \p M.
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM);
   static bool isRequired() { return true; }
 };
 
