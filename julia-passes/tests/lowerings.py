@@ -132,6 +132,8 @@ class Pass:
     options: str = ""
     erase: Sequence[Callable[[str], str]] = ()
     amend: Sequence[Callable[[str], str]] = ()
+    # Its result is for jl-verify-roots to check.
+    has_frames: bool = False
 
 
 LATE = Pass(
@@ -139,6 +141,7 @@ LATE = Pass(
     "jl-late-lower-gc-frame",
     erase=[rename_slots, hoist_constants],
     amend=[shrink_buffers, align_gc_state],
+    has_frames=True,
 )
 LOWERINGS = (
     Pass("LowerExcHandlers", "jl-lower-exc-handlers"),
@@ -149,12 +152,14 @@ LOWERINGS = (
         "jl-final-lower-gc",
         erase=[untag_memset, forget_object_sizes],
         amend=[relax_memset],
+        has_frames=True,
     ),
     Pass(
         "LowerPTLSPass",
         "jl-lower-ptls",
         f"tls-offset={TLS_OFFSET}",
         amend=[align_gc_state, invert_entry_poll],
+        has_frames=True,
     ),
     Pass(
         "RemoveJuliaAddrspaces",

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import ir
 import julias
+import lost_roots
 from lowerings import FRAME, LATE, LOWERINGS, SLOT, Pass, differences
 from support import BUILDS, attempt, output_of
 
@@ -64,8 +65,20 @@ class Differential(unittest.TestCase):
     def results(self, julia, build, lowering, inputs, outputs):
         """Yields the text of Julia's result and of ours, for each input."""
         passes = f"{lowering.ours}<julia={julia.version};{lowering.options}>"
+        check = f"jl-verify-roots<julia={julia.version}>" if lowering.has_frames else "verify"
         for before, after in zip(inputs, outputs, strict=True):
-            yield self.run_ours(build, after), self.run_ours(build, before, passes)
+            theirs = self.run_ours(build, after, check)
+            yield theirs, self.run_ours(build, before, f"{passes},{check}")
+
+    def check_lost_roots(self, julia, where, outputs):
+        """Deletes the root stores of Julia's results, one at a time."""
+        counts, build = Counter(), BUILDS[-1]
+        for output in outputs:
+            module = output_of(build.tool("opt"), "-S", "-strip-debug", output)
+            counts += lost_roots.count_rejections(build, module, f"julia={julia.version}")
+        print(f"{where}: deleted root stores: {dict(counts)}", file=sys.stderr)
+        self.assertGreater(counts["needed"], counts["stores"] / 3)
+        self.assertGreaterEqual(counts["needed_rejected"], 0.95 * counts["needed"])
 
     def assert_no_more(self, what, where, theirs, ours):
         self.assertGreater(theirs, 0)
@@ -88,6 +101,9 @@ class Differential(unittest.TestCase):
                     for what in ("slots", "root stores") if lowering is LATE else ():
                         self.assert_no_more(what, where, costs[0][what], costs[1][what])
                     self.assertEqual(len(found), 0, "\n" + "\n".join(found[:8]))
+            if lowering is LATE:
+                with self.subTest("jl-verify-roots", level=level):
+                    self.check_lost_roots(julia, f"Julia {julia.version}, level {level}", outputs)
             inputs = outputs
 
     def check_allocations(self, julia):

@@ -40,7 +40,7 @@ class RealCode(unittest.TestCase):
         batches, options = julia.methods(), julia.options()
         for build, level in itertools.product(builds, julias.LEVELS):
             with self.subTest(julia=julia.version, llvm=build.llvm, level=level):
-                pipeline = f"julia<level={level};{options}>"
+                pipeline = f"julia<level={level};verify_roots;{options}>"
                 methods = sum(self.compile(build, pipeline, level, batch) for batch in batches)
                 self.assertGreaterEqual(methods, julias.METHODS)
 
