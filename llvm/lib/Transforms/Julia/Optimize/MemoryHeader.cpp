@@ -149,6 +149,10 @@ void MemoryHeader::materialize(AllocaInst &Copy, InstructionOrder &Order) {
     Load->replaceAllUsesWith(Data);
     Load->eraseFromParent();
   }
+  // LLVM would merge two casts into one from the stack's own address space,
+  // which the GC invariants forbid for data pointers.
+  if (Copy.getType() != Data->getType())
+    return;
   // Stack memory has no owner to keep alive.
   for (GCLoadedInst *Loaded : Wrappers) {
     B.SetInsertPoint(Loaded);

@@ -2,6 +2,8 @@
 ; RUN: opt -passes='jl-alloc-opt<julia=1.13>' -S %s | FileCheck %s --check-prefix=V13
 ; RUN: opt -passes='jl-alloc-opt<julia=1.15>' -data-layout=p5:32:32-A5 -S %s \
 ; RUN:   | FileCheck %s --check-prefix=A5
+; RUN: opt -passes='jl-alloc-opt,instcombine<no-verify-fixpoint>,jl-gc-invariant-verifier' \
+; RUN:   -julia-version=1.15 -data-layout=p5:32:32-A5 -disable-output %s
 
 ; V13-NOT: alloca
 ; V13: call {{.*}} @julia.gc_alloc_memory
@@ -18,7 +20,8 @@
 ; CHECK-NEXT: [[CAST:%.*]] = addrspacecast ptr [[DATA]] to ptr addrspace(13)
 ; CHECK-NEXT: store i64 1, ptr addrspace(13) [[CAST]]
 ; A5: [[DATA:%.*]] = getelementptr inbounds i8, ptr addrspace(5) %m, i64 16
-; A5-NEXT: addrspacecast ptr addrspace(5) [[DATA]] to ptr
+; A5-NEXT: [[RAW:%.*]] = addrspacecast ptr addrspace(5) [[DATA]] to ptr
+; A5: @julia.gc_loaded(ptr addrspace(10) null, ptr [[RAW]])
 define void @forwarded() {
   br label %loop
 loop:
