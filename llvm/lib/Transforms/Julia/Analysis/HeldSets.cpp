@@ -152,6 +152,7 @@ HeldSets::HeldSets(const Function &F, const RootUses &Uses, const Keepers &Kept,
   SmallVector<RootSet> Live = findLiveRoots(Uses, Kept, CFG, Sets);
   SmallVector<RootSet> Preserved =
       findPreservedRoots(Uses, Kept.size(), CFG, GetDomTree, Sets);
+  bridgePreserves(Uses, Kept, CFG, Preserved, Live, Sets);
   computeOrder(Uses, CFG);
   HeldSetTracker Tracker(Kept, Sets);
   for (unsigned S : Order)

@@ -43,7 +43,6 @@ private:
   RootSet walkBackwards(unsigned B, RootSet Live);
   bool update(unsigned B);
   void addLoopCarried(const BlockGraph::LoopNest &Nest);
-  void iterate();
 
   const RootUses &Uses;
   const Keepers &Kept;
@@ -91,13 +90,16 @@ void LivenessSolver::addLoopCarried(const BlockGraph::LoopNest &Nest) {
   }
 }
 
-void LivenessSolver::iterate() {
+/// Calls \p Update on the reachable blocks, last first, and again on the
+/// predecessors of each for which it returns true.
+static void iterate(const BlockGraph &CFG,
+                    function_ref<bool(unsigned)> Update) {
   BitVector Stale(CFG.reachable().size(), true);
   while (Stale.any()) {
     for (int I = Stale.find_last(); I >= 0; I = Stale.find_prev(I)) {
       Stale.reset(I);
       unsigned B = CFG.order()[I];
-      if (update(B))
+      if (Update(B))
         for (unsigned P : CFG.predecessors(B))
           if (CFG.isReachable(P))
             Stale.set(CFG.getPosition(P));
@@ -117,7 +119,7 @@ SmallVector<RootSet> LivenessSolver::run() {
       update(B);
     addLoopCarried(*Nest);
   } else {
-    iterate();
+    iterate(CFG, [&](unsigned B) { return update(B); });
   }
   return std::move(AtSafepoint);
 }
@@ -208,4 +210,33 @@ SmallVector<RootSet> julia::findPreservedRoots(
       Stack.emplace_back(Child, false);
   }
   return AtSafepoint;
+}
+
+void julia::bridgePreserves(const RootUses &Uses, const Keepers &Kept,
+                            const BlockGraph &CFG, ArrayRef<RootSet> Preserved,
+                            MutableArrayRef<RootSet> Live, RootSetPool &Sets) {
+  if (all_of(Preserved, [](RootSet Set) { return Set == RootSet::Empty; }))
+    return;
+  // The roots that a later safepoint preserves without a new begin.
+  SmallVector<RootSet, 32> AtStart(CFG.size());
+  iterate(CFG, [&](unsigned B) {
+    RootSet Later = RootSet::Empty;
+    for (unsigned S : CFG.successors(B))
+      Later = Sets.unite(Later, AtStart[S]);
+    for (auto [Kind, Id] : Uses.getEvents(B)) {
+      if (Kind == RootEvent::PreserveBegin) {
+        for (RootId Root : Uses.Preserves[Id].Roots)
+          Later = Sets.erase(Later, Root);
+      } else if (Kind == RootEvent::Safepoint) {
+        Sets.forEachNotIn(Later, Preserved[Id], [&, Id = Id](RootId Root) {
+          if (Kept.getLifetime(Root) == Lifetime::Unknown)
+            Live[Id] = Sets.insert(Live[Id], Root);
+        });
+        Later = Sets.unite(Preserved[Id], Later);
+      }
+    }
+    RootSet Old = AtStart[B];
+    AtStart[B] = Sets.unite(Old, Later);
+    return AtStart[B] != Old;
+  });
 }

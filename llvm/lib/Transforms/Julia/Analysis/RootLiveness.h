@@ -32,6 +32,12 @@ SmallVector<RootSet> findPreservedRoots(
     const RootUses &Uses, unsigned NumRoots, const BlockGraph &CFG,
     function_ref<DominatorTree &()> GetDomTree, RootSetPool &Sets);
 
+/// A preserve that ends on one branch is in force again after the join, so its
+/// roots must survive the rest of that branch. Adds them to \p Live there.
+void bridgePreserves(const RootUses &Uses, const Keepers &Kept,
+                     const BlockGraph &CFG, ArrayRef<RootSet> Preserved,
+                     MutableArrayRef<RootSet> Live, RootSetPool &Sets);
+
 } // namespace llvm::julia
 
 #endif // LLVM_LIB_TRANSFORMS_JULIA_ANALYSIS_ROOTLIVENESS_H

@@ -143,7 +143,7 @@ define ptr addrspace(10) @callee_rooted() {
 ; CHECK-LABEL: GC roots of preserves:
 ; CHECK:      holds { %a %b } at  call void @rooting(
 ; CHECK-NEXT: holds { %a %b } at  call void @mark(i32 0)
-; CHECK-NEXT: holds { %b } at  call void @mark(i32 1)
+; CHECK-NEXT: holds { %a %b } at  call void @mark(i32 1)
 ; CHECK-NEXT: holds { %a %b } at  call void @mark(i32 2)
 define void @preserves(i1 %c) {
   %stack = call ptr @julia.get_pgcstack()
