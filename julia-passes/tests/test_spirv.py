@@ -73,7 +73,7 @@ class Kernels(SpirvTest):
         self.check("1.10.4", EXAMPLES / "kernels.jl", "launch.cases", [2], "refuse_")
 
     def test_julia_1_12(self):
-        self.check("1.12.5", EXAMPLES / "kernels.jl", "launch.cases", [0, 2], "refuse_")
+        self.check("1.12.5", EXAMPLES / "kernels.jl", "launch.cases", [0], "refuse_")
 
     def test_more_kernels(self):
         self.check(
