@@ -14,7 +14,7 @@ from .build import Build
 from .packages import find_program, install_conda, install_debian
 from .system import CACHE, JOBS, PROJECT, ROOT, Command, ForkError, progress, run
 
-_INCLUDE_ROOTS = (ROOT / "llvm/include", ROOT / "llvm/lib/Passes")
+_INCLUDE_ROOTS = (ROOT / "llvm/include", ROOT / "llvm/lib/Passes", ROOT / "mlir/include")
 
 
 def _files(*patterns: str) -> list[Path]:
