@@ -13,6 +13,8 @@
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
+#include "llvm/Transforms/Julia/PinConstants.h"
+#include "llvm/Transforms/Julia/Validation.h"
 #include "llvm/Transforms/Scalar/InductiveRangeCheckElimination.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
@@ -145,7 +147,7 @@ static bool haveSamePipeline(const PipelineOptions &Opts, ReleaseSet Releases) {
 
 PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
   std::optional<Dialect> D = Dialect::get(M, Opts.Passes.Julia);
-  if (!D || !verifyVersion(*D))
+  if (!D || !verifyLimits(M) || !verifyVersion(*D) || !verifyDialect(*D))
     return PreservedAnalyses::all();
   ReleaseSet Open = D->getReleases();
   if (Error E = Opts.checkFlags(Open)) {
@@ -161,6 +163,8 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
     D->askForVersion("their pipelines");
     return PreservedAnalyses::all();
   }
+  if (D->mayHave(Feature::SinkCommonInstructions))
+    pinConstants(M);
   PreservedAnalyses PA = build(Settled, Open.getNewest()).run(M, AM);
   // A pass that has reported an error leaves its intrinsics.
   if (Opts.LowerIntrinsics && !Opts.LLVMOnly &&

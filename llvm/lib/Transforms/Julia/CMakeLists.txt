@@ -62,12 +62,14 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Dialect.cpp
   Dialect/Intrinsics.cpp
   Dialect/Leftovers.cpp
+  Dialect/Limits.cpp
   Dialect/PassOptions.cpp
   Dialect/PinConstants.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp
   Dialect/TypeLayout.cpp
   Dialect/TypeLowering.cpp
+  Dialect/Validation.cpp
   Dialect/Version.cpp
   GC/AllocationPools.cpp
   GC/BarrierElision.cpp

@@ -30,12 +30,10 @@
 
 #include "BasePointers.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
+#include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-/// More references in one value than any stack has room for.
-static constexpr uint64_t MaxComponents = 1 << 24;
 
 std::optional<Choice> Choice::match(const Instruction &I) {
   if (isa<SelectInst>(I))
@@ -304,7 +302,7 @@ ArrayRef<RootId> BasePointers::resolve(Value *V) {
     auto [I, IsExpanded] = Stack.pop_back_val();
     if (IsExpanded) {
       uint64_t Count = Types.count(I->getType());
-      Resolution Done = Count <= MaxComponents
+      Resolution Done = Count <= MaxValueElements
                             ? compute(*I, Count)
                             : refuse(*I, 1, "a value has too many references");
       Known[I] = Done;

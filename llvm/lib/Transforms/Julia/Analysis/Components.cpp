@@ -8,6 +8,8 @@
 
 #include "Components.h"
 #include "llvm/Support/MathExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -25,6 +27,12 @@ ComponentSummary Components::summarize(Type *Ty) const {
     Summary.Count = 1;
     Summary.NumLoaded = isPointerIn(Ty, AddrSpace::Loaded);
     Summary.HasDerived = !Summary.NumLoaded && !isTrackedPointer(Ty);
+    return Summary;
+  }
+  SaveAndRestore Deeper(Depth, Depth + 1);
+  if (Depth > MaxNesting && Ty->isAggregateType()) {
+    // Rather than run out of stack, claim more than anyone accepts.
+    Summary.Count = containsSpecialPointer(Ty) ? UINT64_MAX : 0;
   } else if (auto *Vector = dyn_cast<VectorType>(Ty)) {
     Summary = repeat(summarize(Vector->getElementType()),
                      Vector->getElementCount().getKnownMinValue());

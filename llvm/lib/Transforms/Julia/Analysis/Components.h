@@ -73,6 +73,8 @@ private:
   const StructInfo &getInfo(StructType *Ty) const;
 
   mutable DenseMap<StructType *, StructInfo> Structs;
+  /// Of the calls of summarize that are under way.
+  mutable unsigned Depth = 0;
 };
 
 } // namespace llvm::julia

@@ -12,6 +12,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -103,11 +104,15 @@ void StackRootFinder::move(AllocaInst &Alloca, uint64_t Slots) {
 
 /// The words that \p Alloca spans. Vectors can make that more than the number
 /// of its references.
-static uint64_t getSpanInWords(const AllocaInst &Alloca) {
+static uint64_t getSpanInWords(const AllocaInst &Alloca,
+                               const Components &Types) {
   const DataLayout &DL = Alloca.getDataLayout();
   Type *Ty = Alloca.getAllocatedType();
   if (getCount(Alloca) == 0)
     return 0;
+  // The size of such a type may wrap around.
+  if (uint64_t Count = Types.count(Ty); Count > MaxMemoryElements)
+    return Count;
   return SaturatingMultiplyAdd<uint64_t>(DL.getTypeAllocSize(Ty),
                                          getCount(Alloca) - 1,
                                          DL.getTypeStoreSize(Ty)) /
@@ -132,7 +137,7 @@ void StackRootFinder::visitStore(StoreInst &Store) {
     }
     if (!IsMoved)
       Result.Triggers.insert(&Store);
-    move(*Alloca, getSpanInWords(*Alloca));
+    move(*Alloca, getSpanInWords(*Alloca, Types));
   }
 }
 
@@ -140,7 +145,7 @@ void StackRootFinder::visitStore(StoreInst &Store) {
 /// returns does not say how many slots it takes.
 void StackRootFinder::moveWhole(CallInst &Call, AllocaInst &Alloca) {
   if (holdsOnlyReferences(Alloca) && isa<ConstantInt>(Alloca.getArraySize()))
-    move(Alloca, getSpanInWords(Alloca));
+    move(Alloca, getSpanInWords(Alloca, Types));
   else
     Obstacles.push_back(
         {&Call, "references are returned in the middle of other data"});

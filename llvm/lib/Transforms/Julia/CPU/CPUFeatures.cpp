@@ -206,13 +206,19 @@ bool Oracle::supports(const Function &Caller, StringRef List) {
 static bool checkUse(const Use &U, const Module &M) {
   const auto *Call = dyn_cast<CallInst>(U.getUser());
   bool IsCalled = Call && Call->isCallee(&U);
-  if (IsCalled && Call->getType()->isIntegerTy())
+  const auto &Query = *cast<Function>(U);
+  StringRef Fault;
+  if (!IsCalled || Call->hasArgument(&Query))
+    Fault = " may only be the callee of a call";
+  else if (!Call->getType()->isIntegerTy() ||
+           !Query.getReturnType()->isIntegerTy())
+    Fault = " must return an integer";
+  else if (!Call->arg_empty() || !Query.arg_empty())
+    Fault = " takes no arguments";
+  else
     return true;
 
-  std::string Message =
-      (U->getName() + (IsCalled ? " must return an integer"
-                                : " may only be the callee of a call"))
-          .str();
+  std::string Message = (Query.getName() + Fault).str();
   if (const auto *I = dyn_cast<Instruction>(U.getUser())) {
     reportError(*I, ErrorKind::CPUFeatures, Message);
     return false;

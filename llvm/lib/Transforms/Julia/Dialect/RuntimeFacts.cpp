@@ -12,8 +12,8 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Transforms/Julia/BuiltinFacts.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 
@@ -43,6 +43,9 @@ static constexpr FactInfo Facts[] = {
   {Name, FactType::Type, Description},
 #include "llvm/Transforms/Julia/RuntimeFacts.def"
 };
+
+/// A hundred times what a file with all facts takes.
+static constexpr size_t MaxFileSize = 1 << 16;
 
 /// Facts for code generators, which may share a file with the passes.
 static constexpr StringLiteral UnusedFacts[] = {
@@ -112,6 +115,9 @@ static std::string getOptionText(const json::Value &V) {
 }
 
 Expected<FactsFile> FactsFile::parse(StringRef JSON) {
+  if (JSON.size() > MaxFileSize)
+    return createStringError("a facts file cannot be larger than " +
+                             Twine(MaxFileSize) + " bytes");
   JSON.consume_front("\xEF\xBB\xBF");
   // The parser recurses, and a facts file nests nothing.
   if (JSON.count('{') + JSON.count('[') > 64)
@@ -148,10 +154,23 @@ Expected<FactsFile> FactsFile::parse(StringRef JSON) {
 }
 
 Expected<FactsFile> FactsFile::read(StringRef Path) {
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Buffer = MemoryBuffer::getFile(Path);
-  if (!Buffer)
-    return createFileError(Path, Buffer.getError());
-  Expected<FactsFile> File = parse((*Buffer)->getBuffer());
+  // A pipe has no size to ask for, and may never end.
+  Expected<sys::fs::file_t> Handle = sys::fs::openNativeFileForRead(Path);
+  if (!Handle)
+    return createFileError(Path, Handle.takeError());
+  SmallString<0> Text;
+  Text.resize_for_overwrite(MaxFileSize + 1);
+  size_t Size = 0;
+  Error Failure = Error::success();
+  for (size_t Read = 1; !Failure && Read != 0 && Size != Text.size();
+       Size += Read)
+    Failure = sys::fs::readNativeFile(
+                  *Handle, MutableArrayRef<char>(Text).drop_front(Size))
+                  .moveInto(Read);
+  sys::fs::closeFile(*Handle);
+  if (Failure)
+    return createFileError(Path, std::move(Failure));
+  Expected<FactsFile> File = parse(Text.substr(0, Size));
   if (!File)
     return createFileError(Path, File.takeError());
   return File;

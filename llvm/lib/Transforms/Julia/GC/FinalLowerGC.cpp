@@ -243,17 +243,15 @@ bool FunctionLowering::checkAllocation(AllocBytesInst &Alloc) {
 bool FunctionLowering::checkBarrier(WriteBarrierInst &Barrier) {
   if (!D.has(Feature::FieldBarriers) || getRealChildren(Barrier).empty())
     return true;
-  if (Barrier.getParentObject()->getType() != Tracked)
-    return refuse(Barrier, "the parent of a write barrier must be a pointer in "
-                           "address space 10");
   Function *Queue =
       D.getModule().getFunction(getIntrinsicName(IntrinsicKind::QueueRoot));
   return !Queue || checkQueueType(Barrier, Queue->getFunctionType(), D);
 }
 
 bool FunctionLowering::checkCall(CallInst &Call, IntrinsicKind Kind) {
-  if (Kind == IntrinsicKind::QueueRoot)
-    return checkQueueType(Call, Call.getFunctionType(), D);
+  if (Kind == IntrinsicKind::QueueRoot &&
+      !checkQueueType(Call, Call.getFunctionType(), D))
+    return false;
   if (std::optional<std::string> Why =
           checkIntrinsicUse(Call.getCalledOperandUse(), Kind))
     return refuse(Call, *Why);

@@ -16,12 +16,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/GCInvariantVerifier.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstVisitor.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
+#include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -204,20 +206,43 @@ void InvariantChecker::visitCallInst(CallInst &I) {
   }
 }
 
+/// Whether the rules above are all that Julia asks of \p I.
+static bool hasOwnRules(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const auto *Callee =
+      Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
+  return isa<InvokeInst>(I) ||
+         (Callee && is_contained({IntrinsicKind::Call, IntrinsicKind::Call2,
+                                  IntrinsicKind::Call3},
+                                 classifyName(*Callee)));
+}
+
 PreservedAnalyses GCInvariantVerifierPass::run(Function &F,
                                                FunctionAnalysisManager &) {
   auto GetDialect = [&] { return getDialect(*F.getParent()); };
   InvariantChecker Checker(Opts, GetDialect);
-  Checker.visit(F);
-  if (Checker.Violations.empty())
+  SmallVector<std::pair<const Instruction *, std::string>, 0> Misuses;
+  for (Instruction &I : instructions(F)) {
+    Checker.visit(I);
+    if (std::optional<std::string> Why = findMisuse(I, GetDialect);
+        Why && !hasOwnRules(I))
+      Misuses.emplace_back(&I, std::move(*Why));
+  }
+  if (Checker.Violations.empty() && Misuses.empty())
     return PreservedAnalyses::all();
 
   ModuleSlotTracker Slots(F.getParent());
   std::vector<Finding> Findings;
-  for (auto [I, Message] : Checker.Violations)
-    Findings.push_back({Message.str(), printValue(*I, Slots),
-                        getSourceFrames(I->getDebugLoc())});
-  reportError(F, ErrorKind::GCInvariant, "GC invariants are violated",
-              std::move(Findings));
+  auto Report = [&](const auto &Faults, ErrorKind Kind, StringRef Summary) {
+    for (const auto &[I, Message] : Faults)
+      Findings.push_back({std::string(Message), printValue(*I, Slots),
+                          getSourceFrames(I->getDebugLoc())});
+    reportError(F, Kind, Summary, std::move(Findings));
+  };
+  if (Checker.Violations.empty())
+    Report(Misuses, ErrorKind::Malformed, "Julia's dialect is misused");
+  else
+    Report(Checker.Violations, ErrorKind::GCInvariant,
+           "GC invariants are violated");
   return PreservedAnalyses::all();
 }

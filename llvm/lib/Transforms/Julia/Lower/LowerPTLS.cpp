@@ -149,6 +149,11 @@ bool PTLSLowering::collectCalls(Function &Getter) {
                   "a call of " + Name + " must return a pointer");
       return false;
     }
+    if (std::optional<std::string> Why =
+            checkIntrinsicUse(U, classifyName(Getter))) {
+      reportError(*Call, ErrorKind::Malformed, *Why);
+      return false;
+    }
     Calls.push_back({Call, getStackParameter(*Call->getFunction()), Adopts});
   }
   return true;

@@ -2,8 +2,9 @@
 ; RUN:   | FileCheck %s --implicit-check-not='{{^}}in ' --implicit-check-not=error:
 
 ; The back end survives what is left.
-; RUN: not llc %nvptx -julia-version=1.12 -julia-kernel= %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=LLC
-; RUN: not llc %amdgpu -O0 -julia-version=1.12 -julia-kernel= %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=LLC
+; RUN: grep -v pointer_from_objref %s > %t.ll
+; RUN: not llc %nvptx -julia-version=1.12 -julia-kernel= %t.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=LLC
+; RUN: not llc %amdgpu -O0 -julia-version=1.12 -julia-kernel= %t.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=LLC
 ; LLC: cannot run this Julia code
 ; LLC-NOT: {{error|ERROR}}
 

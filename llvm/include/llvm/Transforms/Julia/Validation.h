@@ -1,0 +1,50 @@
+//===- Validation.h - Refuse malformed and oversized input ------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// LLVM's optimizers may delete a malformed construct, or exhaust the stack or
+/// the memory on an oversized one, before a Julia pass sees it. So both
+/// pipelines check the whole module first.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_TRANSFORMS_JULIA_VALIDATION_H
+#define LLVM_TRANSFORMS_JULIA_VALIDATION_H
+
+#include "llvm/Transforms/Julia/Dialect.h"
+
+namespace llvm {
+class Instruction;
+
+namespace julia {
+
+/// How deeply types, and constants, may be nested.
+inline constexpr unsigned MaxNesting = 1024;
+/// The scalars in the type of one operand, result or parameter.
+inline constexpr uint64_t MaxValueElements = 1 << 20;
+/// The scalars in a type that only describes memory. Its size in bits is then
+/// far from wrapping around.
+inline constexpr uint64_t MaxMemoryElements = uint64_t(1) << 40;
+
+/// Reports the first type or constant of \p M that exceeds the above. Returns
+/// whether there is none.
+bool verifyLimits(const Module &M);
+
+/// How \p I misuses an intrinsic, or one of Julia's bundles, attributes or loop
+/// marks. Calls \p GetDialect, which may return null, only on a suspicion.
+std::optional<std::string>
+findMisuse(const Instruction &I, function_ref<const Dialect *()> GetDialect);
+
+/// Reports, as one error, each misuse in the module of \p D, and each malformed
+/// declaration and module flag. Returns whether there is none.
+bool verifyDialect(const Dialect &D);
+
+} // namespace julia
+} // namespace llvm
+
+#endif // LLVM_TRANSFORMS_JULIA_VALIDATION_H
