@@ -188,6 +188,16 @@ static void registerDeviceCallbacks(PassBuilder &PB, TargetMachine *TM) {
       });
 }
 
+/// A patched LLVM knows by itself which operands must stay constant.
+static void registerPinning(PassBuilder &PB) {
+  auto Add = [](ModulePassManager &MPM, auto...) {
+    MPM.addPass(julia::PinConstantsPass());
+  };
+  // Unlike the start of the pipeline, this is also part of ThinLTO's back end.
+  PB.registerPipelineEarlySimplificationEPCallback(Add);
+  PB.registerFullLinkTimeOptimizationEarlyEPCallback(Add);
+}
+
 static const RegisterTargetPassConfigCallback
     CodeGenHook([](TargetMachine &TM, PassManagerBase &PM, TargetPassConfig *) {
       julia::addDeviceLowering(PM, TM);
@@ -197,6 +207,7 @@ void julia::registerPlugin(PassBuilder &PB) {
   TargetMachine *TM = get(MachineOf{PB});
   if (TM && isDeviceTriple(TM->getTargetTriple()))
     registerDeviceCallbacks(PB, TM);
+  registerPinning(PB);
   auto Parser = std::make_shared<PassParser>(TM);
   registerParser<ModulePassManager>(PB, Parser);
   registerParser<CGSCCPassManager>(PB, Parser);
