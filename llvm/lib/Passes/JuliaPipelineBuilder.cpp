@@ -64,10 +64,14 @@ private:
 
   const PipelineOptions &Opts;
   ReleaseSet Release;
+  /// The runs of jl-alloc-opt that have yet to be added.
+  size_t NumAllocOpts = 0;
   /// Only parses the names of LLVM's own passes.
   PassBuilder PB;
 };
 } // namespace
+
+static constexpr StringLiteral AllocOpt = "jl-alloc-opt";
 
 #define BASIC_CFG                                                              \
   "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup"
@@ -122,6 +126,8 @@ bool PipelineBuilder::addJuliaPass(ManagerT &PM, StringRef Name) {
       return true;                                                             \
     }                                                                          \
   }
+  ADD(FUNCTION, AllocOpt,
+      AllocOptPass(getOptions(""), /*IsLast=*/--NumAllocOpts == 0))
 #define JULIA_MARKER(KIND, NAME) ADD(KIND, #NAME, NAME##MarkerPass())
 #define JULIA_PASS(KIND, NAME, CLASS, PARAMS)                                  \
   ADD(KIND, NAME, CLASS(getOptions(PARAMS)))
@@ -186,6 +192,8 @@ PipelineBuilder::makeFunctionManager(ArrayRef<PipelineRow> Rows) {
 
 void PipelineBuilder::addModuleRows(ModulePassManager &PM,
                                     ArrayRef<PipelineRow> Rows) {
+  for (const PipelineRow &Row : Rows)
+    NumAllocOpts += Row.Passes.count(AllocOpt);
   forEachRun(
       Rows,
       [](StringRef Label) -> StringRef {

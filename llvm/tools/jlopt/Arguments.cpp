@@ -41,7 +41,8 @@ OPTIONS:
 
   As in opt: -print-before=P, -print-after=P, -print-before-all,
   -print-after-all, -print-module-scope, -print-pipeline-passes,
-  -pass-remarks[-missed|-analysis]=REGEX, -verify-memoryssa,
+  -pass-remarks[-missed|-analysis]=REGEX, -pass-remarks-output=FILE,
+  -pass-remarks-filter=REGEX, -pass-remarks-format=yaml, -verify-memoryssa,
   -force-vector-width=N, and the other -julia-* flags.
 
 ENVIRONMENT:
@@ -97,7 +98,9 @@ static bool takesValue(StringRef Name) {
   return is_contained({"passes", "p", "o", "mtriple", "mcpu", "mattr", "julia",
                        "load", "load-pass-plugin", "print-before",
                        "print-after", "force-vector-width", "pass-remarks",
-                       "pass-remarks-missed", "pass-remarks-analysis"},
+                       "pass-remarks-missed", "pass-remarks-analysis",
+                       "pass-remarks-output", "pass-remarks-filter",
+                       "pass-remarks-format"},
                       Name) ||
          (Name.starts_with("julia-") && cl::getRegisteredOptions().count(Name));
 }
@@ -115,6 +118,8 @@ Error Parser::parseValue(StringRef Name, StringRef Value) {
                           .Case("julia", &Args.JuliaPath)
                           .Case("julia-version", &Args.JuliaVersion)
                           .Case("julia-runtime-facts", &Args.FactsPath)
+                          .Case("pass-remarks-output", &Args.RemarksPath)
+                          .Case("pass-remarks-filter", &Args.RemarksFilter)
                           .Default(nullptr);
   if (Text) {
     if (Value.empty())
@@ -122,6 +127,10 @@ Error Parser::parseValue(StringRef Name, StringRef Value) {
     *Text = Value;
   } else if (Name == "passes" || Name == "p") {
     Passes = Value;
+  } else if (Name == "pass-remarks-format") {
+    if (Value != "yaml")
+      return createStringError("-" + Name + " must be yaml, not '" + Value +
+                               "'");
   } else if (Name == "mtriple") {
     if (!Value.empty())
       Args.Triple = Value;

@@ -40,6 +40,10 @@ struct Arguments {
   std::string JuliaVersion;
   std::string FactsPath;
 
+  /// Where to write remarks as YAML, if anywhere, and those of which passes.
+  std::string RemarksPath;
+  std::string RemarksFilter;
+
   /// For LLVM's own parser.
   std::vector<std::string> LLVMFlags;
 

@@ -17,6 +17,7 @@
 #include "Pipeline.h"
 #include "Target.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/JuliaCompiler/Input.h"
 #include "llvm/JuliaCompiler/OutputFile.h"
@@ -148,6 +149,10 @@ static Error setDefaults(const Arguments &Args, const JuliaChoice &Choice) {
   return Error::success();
 }
 
+/// Overload resolution prefers LLVM's function, where there is one.
+template <typename ContextT>
+static void finalizeLLVMOptimizationRemarks(ContextT &) {}
+
 static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
                       raw_ostream &OS) {
   InitializeAllTargets();
@@ -156,6 +161,8 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
   if (Error E = setDefaults(Args, Choice))
     return E;
 
+  std::string Remarks;
+  raw_string_ostream RemarksOS(Remarks);
   LLVMContext Ctx;
   Ctx.setDiagnosticHandler(std::make_unique<ErrorHandler>());
   Expected<julia::InputModule> Input = julia::readModuleFile(Args.Input, Ctx);
@@ -169,7 +176,15 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
       Writer && !Choice.Version)
     setLLVMOption("julia-version", Writer->str());
   TargetChoice Target = prepareForTarget(M, Args);
-  return runPipeline(M, Args, Target, !Choice.FactsPath.empty(), OS);
+  if (Args.RemarksPath.empty())
+    return runPipeline(M, Args, Target, !Choice.FactsPath.empty(), OS);
+
+  Error E = setupLLVMOptimizationRemarks(Ctx, RemarksOS, Args.RemarksFilter,
+                                         "yaml", /*RemarksWithHotness=*/false);
+  if (!E)
+    E = runPipeline(M, Args, Target, !Choice.FactsPath.empty(), OS);
+  finalizeLLVMOptimizationRemarks(Ctx);
+  return E ? std::move(E) : julia::writeFile(Args.RemarksPath, Remarks);
 }
 
 static Error run(ArrayRef<const char *> Words) {

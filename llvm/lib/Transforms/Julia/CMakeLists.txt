@@ -103,6 +103,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/AllocSplit.cpp
   Optimize/CombineMulAdd.cpp
   Optimize/Contraction.cpp
+  Optimize/HeapRemarks.cpp
   Optimize/InstructionOrder.cpp
   Optimize/LICM.cpp
   Optimize/LoopMotion.cpp
@@ -110,6 +111,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/MemoryHeader.cpp
   Optimize/PropagateAddrspaces.cpp
   Optimize/SlotPromoter.cpp
+  Optimize/SourcePlace.cpp
   Optimize/StackLifetimes.cpp
   Verify/Frames.cpp
   Verify/LiveValues.cpp

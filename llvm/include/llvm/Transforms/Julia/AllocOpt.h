@@ -17,8 +17,15 @@ namespace llvm::julia {
 /// per field, or moves them to the stack whole.
 class AllocOptPass : public JuliaPass<AllocOptPass> {
 public:
-  using JuliaPass::JuliaPass;
+  /// Only the last run of a pipeline knows which objects stay on the heap, so
+  /// the others leave that remark to it.
+  explicit AllocOptPass(PassOptions Opts = {}, bool IsLast = true)
+      : JuliaPass(std::move(Opts)), IsLast(IsLast) {}
+
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &AM);
+
+private:
+  bool IsLast;
 };
 
 } // namespace llvm::julia

@@ -21,6 +21,7 @@
 
 #include "llvm/Transforms/Julia/AllocOpt.h"
 #include "AllocRewriter.h"
+#include "HeapRemarks.h"
 #include "MemoryHeader.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -63,14 +64,14 @@ public:
       : F(F), ORE(&F), Ctx(D, GetDomTree) {}
 
   /// Returns whether the function changed.
-  bool run(ArrayRef<AllocInst *> Allocs);
+  bool run(ArrayRef<AllocInst *> Allocs, bool Explain);
 
 private:
   EscapeInfo analyze(AllocInst &Alloc);
   void optimize(AllocInst &Alloc, uint64_t Size);
   void optimizeAll(ArrayRef<AllocInst *> Allocs);
-  void keep(AllocInst &Alloc, const EscapeInfo &Info, StringRef Name,
-            StringRef Reason);
+  void keep(AllocInst &Alloc, const EscapeInfo &Info, HeapReason Why,
+            StringRef Text);
   void noteReplaced(AllocInst &Alloc, StringRef Name, StringRef Text);
 
   Function &F;
@@ -82,6 +83,8 @@ private:
   /// Objects that escape into a slot that has yet to be promoted.
   SmallVector<AllocInst *, 0> Waiting;
   unsigned NumEarlyPromotions = 0;
+  /// Why each object was last kept, if anyone asks.
+  std::optional<DenseMap<AllocInst *, HeapReason>> Kept;
 };
 } // namespace
 
@@ -100,10 +103,13 @@ EscapeInfo AllocOptimizer::analyze(AllocInst &Alloc) {
 }
 
 void AllocOptimizer::keep(AllocInst &Alloc, const EscapeInfo &Info,
-                          StringRef Name, StringRef Reason) {
+                          HeapReason Why, StringRef Text) {
   ORE.emit([&] {
-    return OptimizationRemarkMissed(DEBUG_TYPE, Name, &Alloc) << Reason;
+    StringRef Name = Why == HeapReason::Volatile ? "Volatile" : "Escaped";
+    return OptimizationRemarkMissed(DEBUG_TYPE, Name, &Alloc) << Text;
   });
+  if (Kept)
+    (*Kept)[&Alloc] = Why;
   if (!Info.TypeQueried)
     return;
   for (Use &U : make_early_inc_range(Alloc.uses())) {
@@ -130,12 +136,13 @@ void AllocOptimizer::noteReplaced(AllocInst &Alloc, StringRef Name,
 void AllocOptimizer::optimize(AllocInst &Alloc, uint64_t Size) {
   EscapeInfo Info = analyze(Alloc);
   if (Info.Escape)
-    return keep(Alloc, Info, "Escaped", "GC allocation escaped");
+    return keep(Alloc, Info, HeapReason::Escapes, "GC allocation escaped");
   if (Info.UsedInError || Info.Returned)
-    return keep(Alloc, Info, "Escaped",
+    return keep(Alloc, Info, HeapReason::ReturnedOrThrown,
                 "GC allocation has error or was returned");
   if (Info.Volatile)
-    return keep(Alloc, Info, "Volatile", "GC allocation has volatile accesses");
+    return keep(Alloc, Info, HeapReason::Volatile,
+                "GC allocation has volatile accesses");
 
   // A read of a Memory may yield its data pointer, which is not followed.
   bool IsMemory = isa<AllocMemoryInst>(Alloc);
@@ -151,7 +158,7 @@ void AllocOptimizer::optimize(AllocInst &Alloc, uint64_t Size) {
   SmallVector<ObjectField, 4> Fields = Info.computeFields();
   if (Info.HasStrayAggregate ||
       any_of(Fields, std::mem_fn(&ObjectField::isIrregular)))
-    return keep(Alloc, Info, "Escaped",
+    return keep(Alloc, Info, HeapReason::IrregularField,
                 "GC allocation has unusual object reference, unable to move "
                 "to stack");
 
@@ -166,11 +173,11 @@ void AllocOptimizer::optimize(AllocInst &Alloc, uint64_t Size) {
 
   // A Memory always has bits, in its header.
   if (Info.HasRefs && (Info.HasBits || AddressTaken || IsMemory))
-    return keep(Alloc, Info, "Escaped",
+    return keep(Alloc, Info, HeapReason::MixedFields,
                 "GC allocation could not be split since it contains both "
                 "boxed and unboxed values, unable to move to stack");
   if (!canMoveObject(Alloc, Ctx.DL))
-    return keep(Alloc, Info, "Escaped",
+    return keep(Alloc, Info, HeapReason::Intrinsic,
                 "GC allocation is used by an intrinsic that cannot take stack "
                 "memory, unable to move to stack");
   ++NumMoved;
@@ -191,7 +198,9 @@ void AllocOptimizer::optimizeAll(ArrayRef<AllocInst *> Allocs) {
   Ctx.Promoter.flush();
 }
 
-bool AllocOptimizer::run(ArrayRef<AllocInst *> Allocs) {
+bool AllocOptimizer::run(ArrayRef<AllocInst *> Allocs, bool Explain) {
+  if (Explain && wantsHeapRemarks(ORE))
+    Kept.emplace();
   optimizeAll(Allocs);
   for (unsigned Round = 0; Round != MaxPromotions && !Waiting.empty();
        ++Round) {
@@ -199,6 +208,10 @@ bool AllocOptimizer::run(ArrayRef<AllocInst *> Allocs) {
     Waiting.clear();
     optimizeAll(Next);
   }
+  if (Kept)
+    for (AllocInst *Alloc : Allocs)
+      if (!DeadCalls.contains(Alloc))
+        explainHeapObject(ORE, *Alloc, Kept->lookup(Alloc), Ctx.D);
   for (CallInst *Call : DeadCalls)
     Call->eraseFromParent();
 
@@ -243,7 +256,7 @@ PreservedAnalyses AllocOptPass::run(Function &F, FunctionAnalysisManager &AM) {
       DT = &AM.getResult<DominatorTreeAnalysis>(F);
     return *DT;
   };
-  if (!AllocOptimizer(F, *D, GetDomTree).run(Allocs))
+  if (!AllocOptimizer(F, *D, GetDomTree).run(Allocs, /*Explain=*/IsLast))
     return PreservedAnalyses::all();
   PreservedAnalyses PA;
   PA.preserveSet<CFGAnalyses>();

@@ -15,6 +15,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Contraction.h"
+#include "SourcePlace.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/MemorySSA.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -27,6 +28,10 @@ using namespace llvm;
 using namespace llvm::julia;
 
 #define DEBUG_TYPE "lower_simd_loop"
+
+/// The remarks of DEBUG_TYPE have the words of Julia's own pass. These speak of
+/// the programmer's lines.
+static constexpr const char *ForProgrammers = "julia-simd";
 
 namespace {
 enum class Family : uint8_t { None, Additive, Multiplicative };
@@ -49,6 +54,7 @@ private:
   SmallVector<Use *, 2> getFirstUsesInLoop(Instruction &I) const;
   Stop walk(PHINode &Phi);
   void explain(Stop End);
+  void explainToProgrammer(Stop End);
   void mark(Instruction &Member);
 
   Loop &L;
@@ -147,6 +153,29 @@ void ReductionMarker::explain(Stop End) {
   });
 }
 
+void ReductionMarker::explainToProgrammer(Stop End) {
+  auto [Name, Why] = [&]() -> std::pair<StringRef, std::string> {
+    if (End.Reason == Stop::SecondUse)
+      return {"SecondUse", "it is read twice in one iteration, or is updated "
+                           "only under a condition"};
+    if (const auto *Call = dyn_cast<CallBase>(End.At))
+      return {"Call", "it is passed to " + describeCallee(*Call)};
+    if (End.Reason == Stop::NoUse)
+      return {"Unused", "its next value does not come from the last one"};
+    if (!isa<BinaryOperator>(End.At) ||
+        End.At->getOpcode() == Instruction::FRem)
+      return {"Operation",
+              std::string("it is used by ") + End.At->getOpcodeName()};
+    if (End.Reason == Stop::NotArithmetic)
+      return {"Operand", "it is on the right of a subtraction or division"};
+    return {"Mixed", "its updates are neither all sums nor all products of it"};
+  }();
+  ORE.emit(OptimizationRemarkMissed(ForProgrammers, Name, getOwnLine(*End.At),
+                                    L.getHeader())
+           << "@simd cannot reorder the updates of a floating-point variable: "
+           << ore::NV("Reason", Why) << describePlace("Use", *End.At));
+}
+
 void ReductionMarker::mark(Instruction &Member) {
   ORE.emit([&] {
     return OptimizationRemark(DEBUG_TYPE, "MarkedUnsafeAlgebra", &Member)
@@ -174,8 +203,13 @@ void ReductionMarker::mark(Instruction &Member) {
 void ReductionMarker::visit(PHINode &Phi) {
   Stop End = walk(Phi);
   if (End.At != &Phi || End.Reason == Stop::SecondUse ||
-      End.Reason == Stop::NoUse)
+      End.Reason == Stop::NoUse) {
+    // Integer arithmetic needs no permission to be reordered.
+    if (Phi.getType()->isFPOrFPVectorTy() &&
+        ORE.allowExtraAnalysis(ForProgrammers))
+      explainToProgrammer(End);
     return explain(End);
+  }
   auto Next = [&](Instruction &I) { return getUser(getFirstUsesInLoop(I)[0]); };
   for (Instruction *Member = Next(Phi); Member != &Phi; Member = Next(*Member))
     mark(*Member);
@@ -209,14 +243,37 @@ static void markAccessesParallel(Loop &L, MDNode *ID) {
         I.setMetadata(LLVMContext::MD_mem_parallel_loop_access, Loops);
 }
 
+/// A loop has an ID only if all of its back edges agree on it.
+static void explainLostMark(const Loop &L, const LoopInfo &LI) {
+  const Function &F = *L.getHeader()->getParent();
+  if (!OptimizationRemarkEmitter::allowExtraAnalysis(F, ForProgrammers))
+    return;
+  for (const BasicBlock *BB : L.blocks()) {
+    const Instruction &Branch = *BB->getTerminator();
+    const MDNode *ID = Branch.getMetadata(LLVMContext::MD_loop);
+    // A branch that leaves the loop may be the back edge of an outer one.
+    if (!ID || !hasMark(*ID, md::SIMDLoop) || LI.getLoopFor(BB) != &L ||
+        (L.isLoopExiting(BB) && !L.isLoopLatch(BB) && !L.isOutermost()))
+      continue;
+    return OptimizationRemarkEmitter(&F).emit(
+        OptimizationRemarkMissed(ForProgrammers, "LostMark", getOwnLine(Branch),
+                                 L.getHeader())
+        << "@simd has no effect: the branch that carries it"
+        << describePlace("Branch", Branch)
+        << " is not the loop's only way back to its start");
+  }
+}
+
 PreservedAnalyses LowerSIMDLoopPass::run(Loop &L, LoopAnalysisManager &,
                                          LoopStandardAnalysisResults &AR,
                                          LPMUpdater &) {
   MDNode *ID = L.getLoopID();
   bool SIMD = ID && hasMark(*ID, md::SIMDLoop);
   bool IVDep = ID && hasMark(*ID, md::IVDep);
-  if (!SIMD && !IVDep)
+  if (!SIMD && !IVDep) {
+    explainLostMark(L, AR.LI);
     return PreservedAnalyses::all();
+  }
   ID = withoutMarks(*ID);
   L.setLoopID(ID);
 
