@@ -10,6 +10,7 @@ import bench
 
 from .build import LLVM_VERSIONS, RELINKED, Build
 from .export import BRANCH, export
+from .fuzz import FUZZERS, run_fuzzer
 from .in_tree import InTreeBuild
 from .lint import run_linters
 from .manual import build_manual
@@ -51,6 +52,12 @@ def _parser() -> argparse.ArgumentParser:
     add("bench", "run every benchmark, or some").add_argument(
         "names", nargs="*", metavar="NAME", help=", ".join(bench.NAMES)
     )
+    command = add("fuzz", "build a fuzzer with sanitizers on LLVM 22, and run it")
+    command.add_argument("--seconds", type=int, default=1200, help="how long (default: 1200)")
+    command.add_argument("fuzzer", choices=FUZZERS)
+    command.add_argument(
+        "arguments", nargs=argparse.REMAINDER, help="libFuzzer's flags, or findings to run again"
+    )
     add("docs", "build the manual with Sphinx, into build/docs")
     add("export", "put the patch series on a git tree of llvm-project").add_argument(
         "directory", type=Path, metavar="DIR", help="a new directory, or a checkout of 19.1.7"
@@ -70,6 +77,10 @@ def _dispatch(args: argparse.Namespace) -> bool:
     if args.command == "bench":
         bench.run_benchmarks(build, args.names)
         return True
+    if args.command == "fuzz":
+        if args.in_tree or args.llvm == RELINKED:
+            raise ForkError("the fuzzers are built for LLVM 22 only")
+        return run_fuzzer(args.prebuilt, args.fuzzer, args.seconds, args.arguments)
     if args.command == "docs":
         progress(f"the manual is at {build_manual()}")
         return True

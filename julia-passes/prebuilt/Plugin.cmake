@@ -25,3 +25,5 @@ foreach(tool llc opt)
                      WORLD_READ WORLD_EXECUTE)
   add_custom_target(${tool} DEPENDS JuliaPasses)
 endforeach()
+
+add_subdirectory(../fuzz fuzz EXCLUDE_FROM_ALL)
