@@ -25,6 +25,7 @@
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Features.h"
@@ -294,10 +295,45 @@ bool julia::hasJuliaLayout(DeviceModule &DM, Type *Ty) {
   return !Ty->isAggregateType() || !LayoutRepair(DM).differs(Ty);
 }
 
+/// Whether \p I may have been valid only because a pointer had the size that
+/// \p Old gives it.
+static bool dependsOnPointerSize(const Instruction &I, const DataLayout &Old) {
+  auto IsResized = [&](const Value *V) {
+    if (!V->getType()->isPtrOrPtrVectorTy())
+      return false;
+    const DataLayout &New = I.getDataLayout();
+    unsigned AS = V->getType()->getPointerAddressSpace();
+    return Old.getPointerSizeInBits(AS) != New.getPointerSizeInBits(AS) ||
+           Old.getIndexSizeInBits(AS) != New.getIndexSizeInBits(AS);
+  };
+  return (I.isAtomic() || isa<CastInst, IntrinsicInst>(I)) &&
+         (IsResized(&I) || any_of(I.operand_values(), IsResized));
+}
+
+static Error checkPointerSizes(Module &M, const DataLayout &Old) {
+  // The rules of the target itself hold only after retargeting.
+  M.setTargetTriple(asTripleArgument(Triple()));
+  std::string Why;
+  raw_string_ostream OS(Why);
+  for (Function &F : M)
+    if (any_of(instructions(F),
+               [&](Instruction &I) { return dependsOnPointerSize(I, Old); }) &&
+        verifyFunction(F, &OS))
+      return createStringError("function " + F.getName() +
+                               " does not fit the sizes of this GPU's "
+                               "pointers: " +
+                               StringRef(Why).rtrim());
+  return Error::success();
+}
+
 void DeviceLayoutPass::lower(DeviceModule &DM) {
-  DM.M.setTargetTriple(asTripleArgument(DM.TM.getTargetTriple()));
+  DataLayout Old = DM.M.getDataLayout();
   DM.M.setDataLayout(DM.TM.createDataLayout().getStringRepresentation() + "-" +
                      NonIntegralLayout.str());
+  Error E = checkPointerSizes(DM.M, Old);
+  DM.M.setTargetTriple(asTripleArgument(DM.TM.getTargetTriple()));
+  if (E)
+    return abandon(DM.M, ErrorKind::Device, toString(std::move(E)));
   if (DM.Opts.RepairLayout)
     LayoutRepair(DM).run();
   repairAlignments(DM.M);
