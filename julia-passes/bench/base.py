@@ -14,7 +14,7 @@ from ._passes import JULIA, Figures, Pass, total
 
 METHODS = int(os.environ.get("JULIA_PASSES_BENCH_METHODS") or 3000)
 # The two sides take turns after this many modules, so that both meet the same load.
-TURN = 500
+TURN = 250
 
 _NO_LOWERING = "no_lower_intrinsics;no_cleanup"
 _NO_LOOPS = (
