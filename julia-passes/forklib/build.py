@@ -134,12 +134,12 @@ class Build:
 
     def make(self, targets: Sequence[str] = ()) -> None:
         """Builds `targets`, or everything. Says nothing when they are up to date."""
-        with locked(self.directory):
+        with locked(self.directory) as lock:
             self._configure()
             ninja = [str(find_program("ninja")), f"-j{JOBS}"]
             if "no work to do" not in run([*ninja, "-n", *targets], cwd=self.directory):
                 progress(f"building {' '.join(targets) or 'everything'} in {self.directory}")
-                run([*ninja, *targets], cwd=self.directory, env=CCACHE, show=True)
+                run([*ninja, *targets], cwd=self.directory, env=CCACHE, show=True, locks=[lock])
 
     def make_for_tests(self) -> None:
         self.make()

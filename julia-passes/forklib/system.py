@@ -5,10 +5,12 @@ import fcntl
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 ROOT = Path(__file__).resolve().parents[2]
 PROJECT = ROOT / "julia-passes"
@@ -36,8 +38,12 @@ def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     show: bool = False,
+    locks: Sequence[int] = (),
 ) -> str:
-    """Runs a command that must succeed. Returns its output, or shows it on standard error."""
+    """Runs a command that must succeed. Returns its output, or shows it on standard error.
+
+    `locks`, from `locked`, stay held while the command runs, even if this process is killed.
+    """
     words = [str(word) for word in command]
     try:
         done = subprocess.run(
@@ -50,6 +56,7 @@ def run(
             text=True,
             errors="replace",
             check=False,
+            pass_fds=locks,
         )
     except OSError as error:
         raise ForkError(f"cannot run {words[0]}: {error.strerror}") from error
@@ -60,7 +67,7 @@ def run(
 
 
 @contextlib.contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[int]:
     """Keeps other `fork` processes away from `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(f"{path}.lock", "w") as lock:
@@ -69,7 +76,7 @@ def locked(path: Path) -> Iterator[None]:
         except BlockingIOError:
             progress(f"waiting for another fork that is working on {path}")
             fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+        yield lock.fileno()
 
 
 @contextlib.contextmanager
@@ -85,6 +92,23 @@ def made_once(directory: Path) -> Iterator[bool]:
             shutil.rmtree(directory, ignore_errors=True)
         yield missing
         complete.touch()
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yields a file that becomes `path` once it is complete. The caller must hold a lock."""
+    partial = path.with_name(f".{path.name}.partial")
+    # By default these end the process without running the clean-up.
+    endings = (signal.SIGHUP, signal.SIGTERM)
+    handlers = [signal.signal(number, signal.default_int_handler) for number in endings]
+    try:
+        with open(partial, "wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+        for number, handler in zip(endings, handlers, strict=True):
+            signal.signal(number, handler)
 
 
 def write_if_changed(path: Path, content: bytes) -> None:

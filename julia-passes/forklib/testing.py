@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from .build import Build
-from .system import JOBS, PROJECT, progress
+from .system import JOBS, PROJECT, locked, progress
 
 Tally = Counter[str]
 
@@ -26,7 +26,8 @@ _LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped", "XFAIL": "skipped"}
 def run_lit(build: Build, pattern: str) -> Tally:
     """The tests of llvm/test, and those of llvm/unittests."""
     progress(f"running lit and the unit tests on LLVM {build.llvm}")
-    with tempfile.TemporaryDirectory() as scratch:
+    # lit keeps the files of a test in the build directory.
+    with locked(build.directory / "lit"), tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
         suites = [str(suite) for suite in build.lit_suites()]
         options = ["-sv", "--no-progress-bar", "--show-unsupported", "--allow-empty-runs"]

@@ -10,6 +10,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
+#include <csignal>
 
 using namespace llvm;
 
@@ -36,6 +37,10 @@ static Error replaceFile(StringRef Path, StringRef Content) {
       sys::fs::TempFile::create(Real + ".%%%%%%%%.tmp");
   if (!Temp)
     return Temp.takeError();
+#ifdef SIGXFSZ
+  // LLVM's handler takes a quota for a crash. Without one, writing just fails.
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
   raw_fd_ostream OS(Temp->FD, /*shouldClose=*/false);
   if (Error E = writeAll(OS, Content))
     return joinErrors(std::move(E), Temp->discard());
