@@ -34,8 +34,7 @@ static constexpr StringLiteral CodeLLVMHint =
     "call code_llvm with raw=true, dump_module=true, optimize=false";
 
 static Error refuse(const Twine &Message, const Twine &Hint) {
-  std::string Cure = Hint.str();
-  return createStringError(Message + (Cure.empty() ? "" : "\n  hint: ") + Cure);
+  return createStringError(Message + "\n  hint: " + Hint);
 }
 
 Error julia::verifyInput(Module &M) {
@@ -90,7 +89,8 @@ static Expected<InputModule> readText(MemoryBufferRef Buffer,
   StringRef Printed = StringRef(Message).rtrim();
   if (StringRef(*Text).contains('\0'))
     Printed = Printed.split('\n').first;
-  return refuse(Printed, explainSyntaxError(*Text, Problem.getLineNo()));
+  const char *At = Problem.getLoc().getPointer();
+  return refuse(Printed, explainSyntaxError(*Text, At ? At - Text->data() : 0));
 }
 
 /// Leaves the last step of reading to verifyInput.

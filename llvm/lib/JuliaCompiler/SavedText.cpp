@@ -76,7 +76,7 @@ bool julia::isLoneFunction(StringRef Text) {
                  [&](StringRef Prefix) { return hasLine(Text, Prefix); });
 }
 
-std::string julia::explainSyntaxError(StringRef Text, unsigned Line) {
+StringRef julia::explainSyntaxError(StringRef Text, size_t Offset) {
   if (Text.starts_with("BC"))
     return "this is bitcode that has been cut short or converted as text; "
            "write it with -o FILE, not with a redirection";
@@ -86,8 +86,13 @@ std::string julia::explainSyntaxError(StringRef Text, unsigned Line) {
     return "this is a session of Julia's REPL; keep only one module, printed "
            "with raw=true, dump_module=true, optimize=false";
   size_t Start = findLine(Text, ModuleStart);
-  if (Start != StringRef::npos && Line <= Text.take_front(Start).count('\n'))
+  if (Start != StringRef::npos && Offset < Start)
     return "remove the text above the line '; ModuleID'";
+  if (!isASCII(Text.substr(Offset, 1)))
+    return "a character that is not ASCII, such as a no-break space, may stand "
+           "only in quotes or in a comment";
+  if (Text.substr(Offset).starts_with("```"))
+    return "remove the lines that Markdown has added";
   if (Start != StringRef::npos && !Text.contains('}'))
     return "the module is cut short; save all of it";
   if (!hasLine(Text, "define ") && !hasLine(Text, "declare "))

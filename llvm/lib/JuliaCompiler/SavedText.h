@@ -23,9 +23,8 @@ Expected<std::string> cleanText(StringRef Saved);
 /// parse, but lacks its declarations and attributes.
 bool isLoneFunction(StringRef Text);
 
-/// Why \p Text may have a syntax error in line \p Line, and the cure. Empty if
-/// nothing points to a cause.
-std::string explainSyntaxError(StringRef Text, unsigned Line);
+/// The likely cause and the cure of a syntax error at \p Offset in \p Text.
+StringRef explainSyntaxError(StringRef Text, size_t Offset);
 
 } // namespace llvm::julia
 

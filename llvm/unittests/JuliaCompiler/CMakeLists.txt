@@ -1,0 +1,12 @@
+set(LLVM_LINK_COMPONENTS
+  BitWriter
+  Core
+  JuliaCompiler
+  Support
+  Target
+  )
+
+add_llvm_unittest(JuliaCompilerTests
+  CompileTest.cpp
+  ModuleTest.cpp
+  )
