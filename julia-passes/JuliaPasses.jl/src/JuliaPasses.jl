@@ -8,11 +8,17 @@ module JuliaPasses
 
 import Libdl
 
+# The time goes into LLVM, so this code should be quick to compile rather than to run.
+Base.Experimental.@optlevel 0
+@nospecialize
+
 include("library.jl")
 include("errors.jl")
 include("codegen.jl")
 include("facts.jl")
 include("compile.jl")
 include("types.jl")
+
+precompile(compile, (Function, Tuple))
 
 end

@@ -2,19 +2,21 @@
 
 const PTX_TRIPLE = "nvptx64-nvidia-cuda"
 const GCN_TRIPLE = "amdgcn-amd-amdhsa"
+const SPIRV_TRIPLE = "spirv64-unknown-unknown"
 
 function triple_of(target::AbstractString)
     startswith(target, "sm_") && return PTX_TRIPLE
     startswith(target, "gfx") && return GCN_TRIPLE
+    target == "spirv64" && return SPIRV_TRIPLE
     throw(CompileError("unknown processor '$target'; name a GPU, such as sm_90 or gfx90a"))
 end
 
 function data_layout(triple::String)
     # Julia picks the wrong field of a struct unless the layout aligns i128 as the host does.
     common = "e-i64:64-i128:$(8Base.datatype_alignment(Int128))-v16:16-v32:32"
-    own = triple == PTX_TRIPLE ? "n16:32:64" :
-        "p2:32:32-p3:32:32-p5:32:32-p6:32:32-v24:32-v48:64-v96:128-v192:256-v256:256-v512:512-" *
-        "v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7"
+    vectors = "v24:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+    own = triple == PTX_TRIPLE ? "n16:32:64" : triple == SPIRV_TRIPLE ? "$vectors-G1" :
+        "$vectors-v2048:2048-p2:32:32-p3:32:32-p5:32:32-p6:32:32-n32:64-S32-A5-G1-ni:7"
     return "$common-$own-ni:10:11:12:13"
 end
 
@@ -52,7 +54,7 @@ function empty_module(triple::String)
     return safe
 end
 
-function find_instance(@nospecialize(f), @nospecialize(argtypes), world::UInt)
+function find_instance(f, argtypes, world::UInt)
     types = Base.to_tuple_type(argtypes)
     signature = Base.signature_type(f, types)
     Base.isdispatchtuple(signature) ||
@@ -81,7 +83,7 @@ function emit_native(instance::Core.MethodInstance, world::UInt, safe::Handle)
     end
 end
 
-function find_entry(native::Handle, @nospecialize(code))
+function find_entry(native::Handle, code)
     boxed, specialized = Ref{Int32}(0), Ref{Int32}(0)
     code === nothing ||
         @ccall jl_get_function_id(native::Handle, code::Any, boxed::Ref{Int32}, specialized::Ref{Int32})::Cvoid
@@ -112,7 +114,7 @@ function renumber(ir::String)
 end
 
 "The module of the kernel `f`, as text."
-function kernel_ir(@nospecialize(f), @nospecialize(argtypes), triple::String, name::Union{Nothing,AbstractString})
+function kernel_ir(f, argtypes, triple::String, name::Union{Nothing,AbstractString})
     world = Base.get_world_counter()
     instance = find_instance(f, argtypes, world)
     name == "" && throw(ArgumentError("the name of a kernel cannot be empty"))

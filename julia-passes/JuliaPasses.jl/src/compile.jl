@@ -27,7 +27,8 @@ function call_compiler(configure, input::Data, name::String, output::Cint)
 end
 
 function set_target(options::Handle, target::AbstractString, features::AbstractString)
-    @gpu LLVMJuliaCompileOptionsSetTarget(options::Handle, C_NULL::Ptr{UInt8}, target::Cstring, features::Cstring)::Cvoid
+    triple, processor = target == "spirv64" ? (SPIRV_TRIPLE, "") : ("", target)
+    @gpu LLVMJuliaCompileOptionsSetTarget(options::Handle, triple::Cstring, processor::Cstring, features::Cstring)::Cvoid
 end
 
 as_list(items) = items isa Data ? (items,) : items
@@ -55,7 +56,7 @@ function compile_ir(ir::Data, label::String, output::Cint; target::AbstractStrin
     end
 end
 
-function compile_function(@nospecialize(f), @nospecialize(argtypes), output::Cint; target, name=nothing, options...)
+function compile_function(f, argtypes, output::Cint; target, name=nothing, options...)
     ir = kernel_ir(f, argtypes, triple_of(target), name)
     label = "$f($(join(Base.to_tuple_type(argtypes).parameters, ", ")))"
     return compile_ir(ir, label, output; target, options...)
@@ -93,15 +94,19 @@ function link_code_object(object::Vector{UInt8})
     end
 end
 
-make_loadable(code::Vector{UInt8}, target) = triple_of(target) == GCN_TRIPLE ? link_code_object(code) : String(code)
+function make_loadable(code::Vector{UInt8}, target::AbstractString)
+    triple = triple_of(target)
+    return triple == PTX_TRIPLE ? String(code) : triple == GCN_TRIPLE ? link_code_object(code) : code
+end
 
 """
     compile(f, argtypes; target="sm_90", ...)
     compile(ir; target="sm_90", kernels=[], ...)
 
 Compiles the kernel `f`, for arguments of the concrete `argtypes`, or the Julia IR `ir`, which is text or
-bitcode. Gives PTX as a `String` for an NVIDIA `target`, and the bytes of a loadable code object for one
-of AMD, such as `"gfx90a"`. Throws a [`CompileError`](@ref) for a kernel that cannot run there.
+bitcode. Gives PTX as a `String` for an NVIDIA `target`, the bytes of a loadable code object for one of
+AMD, such as `"gfx90a"`, and those of a SPIR-V module for `"spirv64"`. Throws a [`CompileError`](@ref) for
+a kernel that cannot run there.
 
 # Keywords
 - `name`: of the entry. By default it is that of `f`, with `_` for `!`.
@@ -112,7 +117,7 @@ of AMD, such as `"gfx90a"`. Throws a [`CompileError`](@ref) for a kernel that ca
 - `max_threads`: promises that no block has more threads.
 - `options`: further options of `julia-device<...>`, such as `"heap=1048576"`.
 """
-function compile(@nospecialize(f), @nospecialize(argtypes); target::AbstractString="sm_90", options...)
+function compile(f, argtypes; target::AbstractString="sm_90", options...)
     return make_loadable(compile_function(f, argtypes, NATIVE; target, options...), target)
 end
 
@@ -127,26 +132,26 @@ end
 Prints the module of the kernel `f`: as the code generator gets it or, with `optimize=false`, as Julia
 emits it. The other keywords are those of [`compile`](@ref).
 """
-function code_llvm(io::IO, @nospecialize(f), @nospecialize(argtypes); target::AbstractString="sm_90",
+function code_llvm(io::IO, f, argtypes; target::AbstractString="sm_90",
                    optimize::Bool=true, name=nothing, options...)
     write(io, optimize ? compile_function(f, argtypes, IR; target, name, options...) :
                          kernel_ir(f, argtypes, triple_of(target), name))
     return
 end
 
-code_llvm(@nospecialize(f), @nospecialize(argtypes); options...) = code_llvm(stdout, f, argtypes; options...)
+code_llvm(f, argtypes; options...) = code_llvm(stdout, f, argtypes; options...)
 
 """
     code_native([io], f, argtypes; target="sm_90", ...)
 
 Prints the assembly of the kernel `f`. The keywords are those of [`compile`](@ref).
 """
-function code_native(io::IO, @nospecialize(f), @nospecialize(argtypes); target::AbstractString="sm_90", options...)
+function code_native(io::IO, f, argtypes; target::AbstractString="sm_90", options...)
     write(io, compile_function(f, argtypes, ASSEMBLY; target, options...))
     return
 end
 
-code_native(@nospecialize(f), @nospecialize(argtypes); options...) = code_native(stdout, f, argtypes; options...)
+code_native(f, argtypes; options...) = code_native(stdout, f, argtypes; options...)
 
 """
     run_passes(ir, pipeline; target="", features="") -> String

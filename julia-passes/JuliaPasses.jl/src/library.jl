@@ -61,12 +61,12 @@ end
 
 "Like `@ccall`, into libLLVMGPU."
 macro gpu(call)
-    call_through(:library, call)
+    call_through(library, call)
 end
 
 "Like `@ccall`, into Julia's own LLVM."
 macro host(call)
-    call_through(:julias_llvm, call)
+    call_through(julias_llvm, call)
 end
 
 "Calls `use` with `object`, and then the library's function `dispose`."

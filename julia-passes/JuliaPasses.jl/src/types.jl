@@ -3,7 +3,7 @@
 @enum StructKind::Cint PLAIN TUPLE VEC_ELEMENT TYPE_OF_TYPES
 
 "Which of the library's built-in types `T` is, if any."
-function builtin_of(@nospecialize T)
+function builtin_of(T)
     T === Union{} && return BOTTOM
     T === Type{Union{}} && return TYPE_OF_BOTTOM
     T isa Union && return nothing
@@ -23,20 +23,20 @@ struct Describer
     known::IdDict{Any,Handle}
 end
 
-describe(d::Describer, @nospecialize T) = get!(() -> describe_anew(d, T), d.known, T)
+describe(d::Describer, T) = get!(() -> describe_anew(d, T), d.known, T)
 
 function describe_union(d::Describer, members::Vector{Handle})
     return @gpu LLVMJuliaDescribeUnion(d.lowering::Handle, members::Ptr{Handle}, length(members)::Cuint)::Handle
 end
 
 "A field that is a reference is not looked into, which ends the walk of a recursive type."
-function describe_field(d::Describer, @nospecialize T)
+function describe_field(d::Describer, T)
     members = T isa Union ? Base.uniontypes(T) : Any[T]
     inline = Base.allocatedinline(T)
     return describe_union(d, Handle[describe(d, inline ? member : Any) for member in members])
 end
 
-function describe_anew(d::Describer, @nospecialize T)
+function describe_anew(d::Describer, T)
     builtin = builtin_of(T)
     builtin === nothing || return @gpu LLVMJuliaDescribeBuiltin(d.lowering::Handle, builtin::Builtin)::Handle
     T isa Union && return describe(d, Any)
@@ -64,7 +64,7 @@ julia> JuliaPasses.lower_type(ComplexF64)
 (llvm = "[2 x double]", boxed = false)
 ```
 """
-function lower_type(@nospecialize T::Type)
+function lower_type(T::Type)
     with_context() do context
         created = Ref(C_NULL)
         check(@gpu LLVMJuliaCreateTypeLowering(context::Handle, string(VERSION)::Cstring, Sys.MACHINE::Cstring,
