@@ -10,6 +10,8 @@ project(JuliaPasses CXX)
 
 get_filename_component(FORK_LLVM_DIR ../../llvm ABSOLUTE)
 
+set(LLVM_ENABLE_JULIA ON)
+
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -61,7 +63,9 @@ else()
 endif()
 
 include(Compiler.cmake)
+add_subdirectory(${FORK_LLVM_DIR}/lib/IRDowngrade IRDowngrade)
 add_subdirectory(${FORK_LLVM_DIR}/tools/jlopt jlopt)
+add_subdirectory(${FORK_LLVM_DIR}/tools/llvm-downgrade llvm-downgrade)
 add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
 
 # For the benchmarks: the driver of Julia's own passes, with ours in their place.
