@@ -1,0 +1,1 @@
+"""The old readers, and the inputs that llvm-downgrade is tested on."""
