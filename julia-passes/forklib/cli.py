@@ -15,6 +15,7 @@ from .in_tree import InTreeBuild
 from .lint import run_linters
 from .manual import build_manual
 from .system import ForkError, progress
+from .tarball import make_tarball
 from .testing import run_tests
 
 
@@ -58,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "arguments", nargs=argparse.REMAINDER, help="libFuzzer's flags, or findings to run again"
     )
+    add("package", "pack the tools, the library and the Julia package, and print the path")
     add("docs", "build the manual with Sphinx, into build/docs")
     add("export", "put the patch series on a git tree of llvm-project").add_argument(
         "directory", type=Path, metavar="DIR", help="a new directory, or a checkout of 19.1.7"
@@ -81,6 +83,9 @@ def _dispatch(args: argparse.Namespace) -> bool:
         if args.in_tree or args.llvm == RELINKED:
             raise ForkError("the fuzzers are built for LLVM 22 only")
         return run_fuzzer(args.prebuilt, args.fuzzer, args.seconds, args.arguments)
+    if args.command == "package":
+        print(make_tarball(build))
+        return True
     if args.command == "docs":
         progress(f"the manual is at {build_manual()}")
         return True

@@ -121,8 +121,10 @@ define ptr @f() {
 
 TEST_F(JuliaModule, GivesFacts) {
   parse(Task);
-  std::string File = R"({"format": 1, "julia": "1.12.5", "tls-offset": -8,
-                         "tls-elf-support": true})";
+  EXPECT_HAS(takeError(LLVMJuliaSetRuntimeFacts(M, "", 0)), "is empty");
+  std::string File = toUTF16(R"({"format": 1, "julia": "1.12.5",
+                                 "tls-offset": -8, "tls-elf-support": true})",
+                             /*IsLittle=*/true);
   EXPECT_EQ(takeError(LLVMJuliaSetRuntimeFacts(M, File.data(), File.size())),
             "");
   EXPECT_EQ(takeError(LLVMJuliaSetRuntimeFact(M, "tls-offset", "-4096")), "");

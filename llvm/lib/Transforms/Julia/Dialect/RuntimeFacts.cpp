@@ -12,6 +12,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Transforms/Julia/BuiltinFacts.h"
@@ -118,7 +119,16 @@ Expected<FactsFile> FactsFile::parse(StringRef JSON) {
   if (JSON.size() > MaxFileSize)
     return createStringError("a facts file cannot be larger than " +
                              Twine(MaxFileSize) + " bytes");
+  // PowerShell's redirection writes UTF-16.
+  std::string Converted;
+  if (ArrayRef<char> Bytes(JSON.data(), JSON.size());
+      hasUTF16ByteOrderMark(Bytes) && Bytes.size() % 2 == 0 &&
+      convertUTF16ToUTF8String(Bytes, Converted))
+    JSON = Converted;
   JSON.consume_front("\xEF\xBB\xBF");
+  if (JSON.trim().empty())
+    return createStringError(
+        "the facts file is empty; jlopt --julia=PATH --print-facts writes one");
   // The parser recurses, and a facts file nests nothing.
   if (JSON.count('{') + JSON.count('[') > 64)
     return createStringError("a facts file must be one flat JSON object");
