@@ -43,3 +43,12 @@ foreach(tool llc opt)
   target_link_libraries(${tool} PRIVATE fork)
   set_target_properties(${tool} PROPERTIES ENABLE_EXPORTS ON)
 endforeach()
+
+# The same llc without the fork, for `fork bench` to compare with.
+add_executable(llc-unpatched EXCLUDE_FROM_ALL
+  ${source}/tools/llc/llc.cpp ${source}/tools/llc/NewPMDriver.cpp)
+fork_upstream_code(llc-unpatched)
+target_link_libraries(llc-unpatched PRIVATE
+  -Wl,--start-group ${archives} -Wl,--end-group ${system_libraries})
+target_link_options(llc-unpatched PRIVATE -no-pie)
+set_target_properties(llc-unpatched PROPERTIES ENABLE_EXPORTS ON)

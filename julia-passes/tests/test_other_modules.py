@@ -1,27 +1,11 @@
 """A module that is not Julia's compiles to the same bytes as with stock llc."""
 
 import random
-import re
-import shlex
 import unittest
 
 from support import BUILDS, attempt
 
-from forklib import upstream
-
-
-def llc_commands(target):
-    """Upstream's smaller tests of a target, each with the options of its first plain llc line."""
-    directory = upstream.source(BUILDS[0].source) / "llvm/test/CodeGen" / target
-    for path in sorted(directory.glob("*.ll")):
-        if path.stat().st_size > 100_000:
-            continue
-        line = re.search(r"RUN: +llc ([^|\\\n]*)\| *FileCheck", path.read_text(errors="replace"))
-        options = [
-            word for word in shlex.split(line[1] if line else "%") if word not in ("<", "%s")
-        ]
-        if not any(re.search(r"%|>|^-o$|-debug|-print|-stats", word) for word in options):
-            yield path, options
+from forklib.upstream_tests import llc_commands
 
 
 class OtherModules(unittest.TestCase):
@@ -42,9 +26,9 @@ class OtherModules(unittest.TestCase):
             self.assertGreater(compiled, 0.8 * len(commands))
 
     def test_nvptx(self):
-        commands = list(llc_commands("NVPTX"))
+        commands = list(llc_commands(BUILDS[0], "NVPTX"))
         self.assertGreater(len(commands), 150)
         self.compare(commands)
 
     def test_amdgpu_sample(self):
-        self.compare(random.Random(1).sample(list(llc_commands("AMDGPU")), 50))
+        self.compare(random.Random(1).sample(list(llc_commands(BUILDS[0], "AMDGPU")), 50))
