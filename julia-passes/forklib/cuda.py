@@ -23,7 +23,7 @@ def find_tool(name: str) -> Path | None:
 
 
 def entries(ptx: str) -> list[str]:
-    return re.findall(r"\.entry\s+([\w$]+)", ptx)
+    return re.findall(r"(?m)^(?:\.\w+ )*\.entry\s+([\w$]+)", ptx)
 
 
 class CudaError(ForkError):

@@ -134,11 +134,16 @@ void DeviceRun::lower() {
   add<DeviceCheckPass, DeviceObjectsPass, DeviceExceptionsPass>();
   add({{"M", "always-inline"}, {"F", "jl-late-gc-cleanup"}});
   add<DeviceAddrspacesPass>();
+  // A branch costs a GPU more than a few instructions, so the threshold joins
+  // the tests of a thread's bounds.
   add({{"F",
         Opts.Level == 0
             ? "instsimplify dce"
             : "infer-address-spaces sroa<modify-cfg> early-cse INSTCOMBINE "
-              "adce simplifycfg infer-alignment jl-combine-muladd"}});
+              "adce simplifycfg<bonus-inst-threshold=4> infer-alignment "
+              "jl-combine-muladd"}});
+  if (Opts.Level != 0)
+    add<DevicePeepholePass>();
   // Only now is it plain which atomic accesses are to the stack.
   add<DeviceLegalizePass>();
   add({{"F", "jl-demote-float16"}});

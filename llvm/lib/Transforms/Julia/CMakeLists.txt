@@ -21,7 +21,9 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Addrspaces.cpp
   Device/AliasAnalysis.cpp
   Device/Alignment.cpp
+  Device/AllocationRemarks.cpp
   Device/Boxes.cpp
+  Device/CallPaths.cpp
   Device/Calls.cpp
   Device/Check.cpp
   Device/Constants.cpp
@@ -40,7 +42,12 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/LegalizeArithmetic.cpp
   Device/LegalizeAtomics.cpp
   Device/Link.cpp
+  Device/ModuleEdits.cpp
   Device/Objects.cpp
+  Device/PTX.cpp
+  Device/PTXSignatures.cpp
+  Device/Peephole.cpp
+  Device/Placeholders.cpp
   Device/Retarget.cpp
   Device/SPIRV.cpp
   Device/SPIRVAggregates.cpp
@@ -50,7 +57,9 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/SPIRVIntegers.cpp
   Device/SPIRVIntrinsics.cpp
   Device/SPIRVPrintf.cpp
+  Device/Selectable.cpp
   Device/Symbols.cpp
+  Device/TargetIntrinsics.cpp
   Device/Throws.cpp
   Device/Unwind.cpp
   Dialect/AddressSpaces.cpp

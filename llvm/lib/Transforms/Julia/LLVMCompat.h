@@ -92,6 +92,16 @@ inline AtomicRMWInst::BinOp getSaturatingSubOperation() {
 /// Whether NVPTX selects fences, and loads, stores and cmpxchg with orderings.
 inline constexpr bool NVPTXHasOrderings = LLVM_VERSION_MAJOR >= 22;
 
+/// Whether NVPTX passes scalars of over 64 bits, other than i128, to functions.
+inline constexpr bool NVPTXPassesWideScalars = LLVM_VERSION_MAJOR >= 22;
+
+/// Whether NVPTX has an address space for the shared memory of a cluster.
+inline constexpr bool NVPTXHasClusterSpace = LLVM_VERSION_MAJOR >= 22;
+
+/// The least version of PTX, times 10, where no feature names one.
+inline constexpr unsigned NVPTXDefaultPTXVersion =
+    LLVM_VERSION_MAJOR >= 22 ? 32 : 60;
+
 /// The DW_LANG code of \p Unit.
 inline unsigned getLanguage(const DICompileUnit &Unit) {
 #if LLVM_VERSION_MAJOR >= 22

@@ -91,6 +91,9 @@ MDNode *getAccessTag(LLVMContext &Ctx, AccessTag Tag);
 /// \p Tag, which may be null, and its root.
 bool anyTBAAAncestor(const MDNode *Tag, function_ref<bool(StringRef)> Matches);
 
+/// Whether \p I has an access tag of Julia's.
+bool hasJuliaTBAA(const Instruction &I);
+
 /// Whether the alias scope \p Scope is in Julia's domain.
 bool isJuliaScope(const MDNode &Scope);
 

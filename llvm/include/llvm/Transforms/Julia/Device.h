@@ -190,6 +190,13 @@ struct DeviceAddrspacesPass : DevicePass<DeviceAddrspacesPass> {
   static void lower(DeviceModule &DM);
 };
 
+/// Rewrites indices and comparisons into forms that are cheaper on a GPU, and
+/// that the other optimizers would undo.
+struct DevicePeepholePass : DevicePass<DevicePeepholePass> {
+  using DevicePass::DevicePass;
+  static void lower(DeviceModule &DM);
+};
+
 /// Drops what is unused, makes names and debug info fit the target, and flags
 /// the module as lowered.
 struct DeviceFinishPass : DevicePass<DeviceFinishPass> {

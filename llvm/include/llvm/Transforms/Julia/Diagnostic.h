@@ -41,6 +41,10 @@ enum class ErrorKind : uint8_t {
   LostRoot,        ///< A reference may be collected while it is in use.
 };
 
+/// \p Name for one line of a message. Control characters become escapes, as in
+/// "a\0Ab", and what is not UTF-8 the replacement character.
+std::string escapeName(StringRef Name);
+
 /// One line of a Julia stack trace.
 struct SourceFrame {
   std::string Function;

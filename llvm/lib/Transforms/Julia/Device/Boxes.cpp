@@ -13,7 +13,9 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "AllocationRemarks.h"
 #include "DeviceModule.h"
+#include "ExceptionNames.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -73,6 +75,12 @@ static Value *getBoxTag(DeviceModule &DM, IRBuilderBase &B, StringRef Type,
   return Number ? B.CreateIntToPtr(B.getInt64(*Number), B.getPtrTy()) : nullptr;
 }
 
+/// "UInt8" for "uint8".
+static std::string getBoxedTypeName(StringRef Type) {
+  size_t Capitals = Type.starts_with("u") ? 2 : 1;
+  return Type.take_front(Capitals).upper() + Type.substr(Capitals).str();
+}
+
 static void expandBox(DeviceModule &DM, CallInst &Box, StringRef Type,
                       bool MayGuess) {
   PointerType *Tracked = getTrackedPointerType(Box.getContext());
@@ -93,6 +101,7 @@ static void expandBox(DeviceModule &DM, CallInst &Box, StringRef Type,
                  B.CreateAddrSpaceCast(Tag, Tracked)});
   Object->addRetAttr(Attribute::NoAlias);
   Object->addRetAttr(Attribute::NonNull);
+  noteAllocatedType(*Object, getBoxedTypeName(Type));
   B.CreateStore(Payload,
                 B.CreateAddrSpaceCast(Object, B.getPtrTy(AddrSpace::Derived)));
   Object->takeName(&Box);
@@ -156,6 +165,8 @@ void DeviceBoxesPass::lower(DeviceModule &DM) {
   bool MayGuess = !hasUnnamedTypeTest(DM);
   for (AllocObjInst *Alloc : DM.getCalls<AllocObjInst>())
     expandZeroing(*Alloc);
+  for (AllocInst *Alloc : DM.getCalls<AllocInst>())
+    noteAllocatedType(*Alloc, getAllocatedTypeName(*Alloc));
   for (Function &F : DM.M)
     if (StringRef Type = getRuntimeName(F); Type.consume_front("box_"))
       for (CallInst *Box : getDirectCalls(&F))

@@ -45,9 +45,7 @@ static void dropJuliaScopes(Instruction &I, unsigned Kind) {
 /// or @aliasscope says. An access that cannot reach another function's memory
 /// is one of an alloca or a kernel parameter, which LLVM tells apart by itself.
 static void dropJuliaAliasInfo(const DeviceModule &DM, Instruction &I) {
-  bool HasJuliaTag =
-      anyTBAAAncestor(I.getMetadata(LLVMContext::MD_tbaa),
-                      [](StringRef Name) { return Name == TBAARoot; });
+  bool HasJuliaTag = hasJuliaTBAA(I);
   if (HasJuliaTag)
     I.setMetadata(LLVMContext::MD_tbaa, nullptr);
   dropJuliaScopes(I, LLVMContext::MD_alias_scope);

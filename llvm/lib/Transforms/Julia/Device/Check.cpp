@@ -13,11 +13,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "ExceptionNames.h"
+#include "CallPaths.h"
 #include "HostAddresses.h"
 #include "Legalize.h"
+#include "Placeholders.h"
 #include "Symbols.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -29,10 +29,6 @@ using namespace llvm;
 using namespace llvm::julia;
 
 using Refusals = SmallVector<std::pair<Instruction *, Finding>, 0>;
-
-static Finding refuse(const Twine &Message, const Twine &Hint) {
-  return {Message.str(), "", {}, Hint.str()};
-}
 
 static Finding refuseTry() {
   return refuse("an exception handler: `try` is not supported",
@@ -143,7 +139,7 @@ static bool usesTask(const Instruction &I) {
     return false;
   return any_of(I.operands(), [](const Value *V) {
     return V->getType()->isPointerTy() &&
-           isa<GetPGCStackInst>(getUnderlyingObject(V, /*MaxLookup=*/0));
+           isa<GetPGCStackInst>(getUnderlyingObject(V, /*MaxLookup=*/32));
   });
 }
 
@@ -189,7 +185,7 @@ check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
     return Found;
   if (std::optional<Finding> Found = checkArithmetic(DM, I))
     return Found;
-  return DM.Target.Check ? DM.Target.Check(I) : std::nullopt;
+  return DM.Target.Check(DM, I);
 }
 
 static Refusals findRefusals(DeviceModule &DM) {
@@ -213,28 +209,17 @@ static Refusals findRefusals(DeviceModule &DM) {
   return Found;
 }
 
+static GlobalRefusals findGlobalRefusals(const DeviceModule &DM) {
+  return DM.Target.CheckGlobals ? DM.Target.CheckGlobals(DM) : GlobalRefusals();
+}
+
 bool julia::hasRefusals(Module &M, const DeviceOptions &Opts,
                         const TargetMachine *TM) {
   bool Found = false;
   withDeviceModule(M, Opts, TM, [&](DeviceModule &DM) {
-    Found = !findRefusals(DM).empty();
+    Found = !findRefusals(DM).empty() || !findGlobalRefusals(DM).empty();
   });
   return Found;
-}
-
-/// For each function that a kernel calls, the call on a shortest way there.
-static MapVector<const Function *, const CallBase *>
-findCallers(const DeviceModule &DM) {
-  MapVector<const Function *, const CallBase *> Callers;
-  for (const Function &F : DM.M)
-    if (DM.isKernel(F))
-      Callers.insert({&F, nullptr});
-  for (size_t Next = 0; Next != Callers.size(); ++Next)
-    for (const Instruction &I : instructions(*(Callers.begin() + Next)->first))
-      if (const auto *Call = dyn_cast<CallBase>(&I))
-        if (const Function *Callee = getTargetFunction(*Call))
-          Callers.insert({Callee, Call});
-  return Callers;
 }
 
 /// Makes a trap of each function with a refusal, and of all that call one.
@@ -251,33 +236,48 @@ static void trapRefusedFunctions(Module &M, const Refusals &Found) {
   removeUnusedGlobals(M);
 }
 
+/// An instruction that uses \p GV, if one does so directly.
+static const Instruction *findUse(const GlobalValue &GV) {
+  auto It = find_if(GV.users(), IsaPred<Instruction>);
+  return It == GV.user_end() ? nullptr : cast<Instruction>(*It);
+}
+
 void DeviceCheckPass::lower(DeviceModule &DM) {
   Refusals Found = findRefusals(DM);
-  if (Found.empty())
+  GlobalRefusals Globals = findGlobalRefusals(DM);
+  if (Found.empty() && Globals.empty())
     return;
 
-  auto Callers = findCallers(DM);
+  CallPaths Paths(DM);
   std::vector<Finding> Findings;
   StringSet<> Seen;
-  for (auto &[I, Refusal] : Found) {
-    Refusal.Message =
-        ("in " + getSourceName(*I->getFunction()) + ": " + Refusal.Message)
-            .str();
-    for (const Instruction *At = I; At; At = Callers.lookup(At->getFunction()))
-      append_range(Refusal.Frames, getSourceFrames(At->getDebugLoc()));
-    if (Refusal.Frames.empty() && !isa<RefusalInst>(I))
-      Refusal.IR = printValue(*I);
+  auto Add = [&](const GlobalValue &Owner, const Instruction *At,
+                 Finding Refusal) {
+    Refusal.Message = escapeName(
+        ("in " + getSourceName(Owner) + ": " + Refusal.Message).str());
+    if (At)
+      Refusal.Frames = Paths.getFrames(*At);
+    if (At && Refusal.Frames.empty() && !isa<RefusalInst>(At))
+      Refusal.IR = printValue(*At);
     // One line of Julia often gives several instructions.
     std::string Key = Refusal.Message + Refusal.IR;
     for (const SourceFrame &Frame : Refusal.Frames)
       Key += Frame.str();
     if (Seen.insert(Key).second)
       Findings.push_back(std::move(Refusal));
-  }
+  };
+  for (auto &[I, Refusal] : Found)
+    Add(*I->getFunction(), I, Refusal);
+  for (auto &[GV, Refusal] : Globals)
+    Add(*GV, findUse(*GV), Refusal);
   DM.M.getContext().diagnose(DiagnosticInfoJulia(
       ErrorKind::Device,
       DM.M.getModuleIdentifier() + ": " + DM.Target.Name +
           " cannot run this Julia code",
-      Found.front().first->getFunction()->getName(), std::move(Findings)));
-  trapRefusedFunctions(DM.M, Found);
+      Found.empty() ? "" : Found.front().first->getFunction()->getName(),
+      std::move(Findings)));
+  if (Globals.empty())
+    trapRefusedFunctions(DM.M, Found);
+  else
+    removeAllCode(DM.M);
 }

@@ -9,8 +9,9 @@
 /// \file
 /// With line tables or more, the PTX says `.target sm_90, debug`, and ptxas
 /// does not optimize it. Directives keep the source lines without that. Name
-/// tables need a newer PTX than LLVM chooses, and the asm printer copies file
-/// names into comments, where ptxas takes only ASCII.
+/// tables need a newer PTX than LLVM chooses. The asm printer copies the names
+/// of files and blocks into strings and comments, where ptxas takes only ASCII
+/// and knows no escapes.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -22,14 +23,21 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-/// Percent-encodes what is not printable in the name of \p File.
+static bool isPlain(char C) { return isPrint(C) && C != '"'; }
+
+static std::string percentEncode(StringRef Name) {
+  std::string Encoded;
+  for (char C : Name)
+    Encoded += isPlain(C) ? std::string(1, C) : "%" + toHex(StringRef(&C, 1));
+  return Encoded;
+}
+
 static DIFile *makePrintable(DIFile *File) {
-  if (!File || all_of(File->getFilename(), isPrint))
+  if (!File || (all_of(File->getFilename(), isPlain) &&
+                all_of(File->getDirectory(), isPlain)))
     return File;
-  std::string Name;
-  for (char C : File->getFilename())
-    Name += isPrint(C) ? std::string(1, C) : "%" + toHex(StringRef(&C, 1));
-  return DIFile::get(File->getContext(), Name, File->getDirectory());
+  return DIFile::get(File->getContext(), percentEncode(File->getFilename()),
+                     percentEncode(File->getDirectory()));
 }
 
 static DICompileUnit *makeDirectivesOnly(const DICompileUnit &Unit) {
@@ -46,6 +54,12 @@ static DICompileUnit *makeDirectivesOnly(const DICompileUnit &Unit) {
 }
 
 void julia::useDebugDirectives(Module &M) {
+  // The inliner names a block after the callee.
+  for (Function &F : M)
+    for (BasicBlock &BB : F)
+      if (!all_of(BB.getName(), isPlain))
+        BB.setName(percentEncode(BB.getName()));
+
   NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
   if (!Units)
     return;

@@ -7,10 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceModule.h"
-#include "../LLVMCompat.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/AttributeMask.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -45,16 +42,6 @@ bool julia::isKnownFeature(const MCSubtargetInfo &Info, StringRef Feature) {
                 [Name = Feature.ltrim("+-")](const SubtargetFeatureKV &Known) {
                   return Name == Known.Key;
                 });
-}
-
-static void removeAllCode(Module &M) {
-  for (GlobalValue &GV : M.global_values())
-    GV.replaceAllUsesWith(PoisonValue::get(GV.getType()));
-  M.dropAllReferences();
-  for (GlobalValue *GV : to_vector(make_pointer_range(M.global_values())))
-    GV->eraseFromParent();
-  if (NamedMDNode *Annotations = M.getNamedMetadata("nvvm.annotations"))
-    Annotations->eraseFromParent();
 }
 
 void julia::abandon(Module &M, ErrorKind Kind, const Twine &Message) {
@@ -96,16 +83,6 @@ std::optional<DevicePlan> julia::planDeviceLowering(Module &M,
   return Plan;
 }
 
-SmallVector<CallInst *> julia::getDirectCalls(Function *F) {
-  SmallVector<CallInst *> Calls;
-  if (F)
-    for (Use &U : F->uses())
-      if (auto *Call = dyn_cast<CallInst>(U.getUser());
-          Call && Call->isCallee(&U))
-        Calls.push_back(Call);
-  return Calls;
-}
-
 SmallVector<CallInst *> DeviceModule::getIntrinsicCalls() const {
   SmallVector<CallInst *> Calls;
   for (Function &F : M)
@@ -124,166 +101,3 @@ GlobalVariable *DeviceModule::createGlobal(Constant *Initializer,
   GV->setAlignment(Alignment);
   return GV;
 }
-
-void julia::exportSymbol(GlobalValue &GV, GlobalValue::LinkageTypes Linkage) {
-  // Local linkage implies dso_local, which a code object's symbol cannot keep.
-  bool WasLocal = GV.hasLocalLinkage();
-  GV.setLinkage(Linkage);
-  if (WasLocal)
-    GV.setDSOLocal(false);
-}
-
-void julia::removeUnusedGlobals(Module &M) {
-  SmallPtrSet<Constant *, 32> Live;
-  SmallVector<Constant *> Worklist;
-  auto Mark = [&](Value *V) {
-    auto *C = dyn_cast_if_present<Constant>(V);
-    if (C && !isa<ConstantData>(C) && Live.insert(C).second)
-      Worklist.push_back(C);
-  };
-  for (GlobalValue &GV : M.global_values())
-    if (!GV.isDeclaration() && (!GV.isDiscardableIfUnused() || GV.hasComdat()))
-      Mark(&GV);
-  while (!Worklist.empty()) {
-    Constant *C = Worklist.pop_back_val();
-    for_each(C->operand_values(), Mark);
-    if (auto *F = dyn_cast<Function>(C))
-      for (Instruction &I : instructions(*F))
-        for_each(I.operand_values(), Mark);
-  }
-
-  SmallVector<GlobalValue *> Dead;
-  for (GlobalValue &GV : M.global_values())
-    if (!Live.contains(&GV))
-      Dead.push_back(&GV);
-  for (GlobalValue *GV : Dead) {
-    if (auto *F = dyn_cast<Function>(GV))
-      F->dropAllReferences();
-    else
-      GV->dropAllReferences();
-  }
-  for (GlobalValue *GV : Dead) {
-    GV->removeDeadConstantUsers();
-    GV->eraseFromParent();
-  }
-}
-
-void julia::moveBody(Function &From, Function &To, ArrayRef<Value *> Args) {
-  To.splice(To.begin(), &From);
-  for (auto [Old, New] : zip_equal(From.args(), Args)) {
-    if (Old.hasName() && !isa<Constant>(New))
-      New->takeName(&Old);
-    Old.replaceAllUsesWith(New);
-  }
-  To.copyMetadata(&From, 0);
-  To.takeName(&From);
-  From.replaceAllUsesWith(&To);
-  From.eraseFromParent();
-}
-
-void julia::replaceBodyWithTrap(Function &F) {
-  GlobalValue::LinkageTypes Linkage = F.getLinkage();
-  F.deleteBody();
-  F.setLinkage(Linkage);
-  F.removeFnAttr(Attribute::Memory);
-  F.removeFnAttr(Attribute::WillReturn);
-  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
-  B.CreateCall(declareIntrinsic(*F.getParent(), Intrinsic::trap));
-  B.CreateUnreachable();
-}
-
-void julia::forceInlining(Function &F) {
-  F.removeFnAttr(Attribute::NoInline);
-  F.removeFnAttr(Attribute::OptimizeNone);
-  F.addFnAttr(Attribute::AlwaysInline);
-  for (CallInst *Call : getDirectCalls(&F))
-    Call->removeFnAttr(Attribute::NoInline);
-}
-
-void julia::forgetInferredEffects(Module &M) {
-  AttributeMask Inferred;
-  for (Attribute::AttrKind Kind :
-       {Attribute::Memory, Attribute::NoFree, Attribute::NoSync,
-        Attribute::WillReturn, Attribute::Speculatable})
-    Inferred.addAttribute(Kind);
-  for (Function &F : M) {
-    if (F.isDeclaration())
-      continue;
-    F.removeFnAttrs(Inferred);
-    // julia.typeof has become a load.
-    for (Argument &Arg : F.args()) {
-      Arg.removeAttr(Attribute::ReadNone);
-      Arg.removeAttr(Attribute::WriteOnly);
-    }
-  }
-}
-
-CallInst *julia::callHook(IRBuilderBase &B, Function &Hook,
-                          ArrayRef<Value *> Args) {
-  SmallVector<Value *> Converted;
-  for (auto [Arg, Param] : zip_equal(Args, Hook.args()))
-    Converted.push_back(Arg->getType()->isPointerTy()
-                            ? B.CreatePointerCast(Arg, Param.getType())
-                            : Arg);
-  CallInst *Call = B.CreateCall(&Hook, Converted);
-  Call->setCallingConv(Hook.getCallingConv());
-  // A call that can be inlined needs a location in a function that has some.
-  if (DISubprogram *SP = Call->getFunction()->getSubprogram();
-      SP && !Call->getDebugLoc())
-    Call->setDebugLoc(DILocation::get(B.getContext(), 0, 0, SP));
-  return Call;
-}
-
-// The attributes that hold a placeholder's texts.
-static constexpr StringLiteral TextAttr = "julia.text";
-static constexpr StringLiteral HintAttr = "julia.hint";
-
-static CallInst *createPlaceholder(IRBuilderBase &B, StringRef Name,
-                                   StringRef Text) {
-  Module &M = *B.GetInsertBlock()->getModule();
-  CallInst *Call = B.CreateCall(M.getOrInsertFunction(Name, B.getVoidTy()));
-  Call->addFnAttr(Attribute::get(M.getContext(), TextAttr, Text));
-  // Two calls that are merged lose their source lines.
-  Call->addFnAttr(Attribute::NoMerge);
-  Call->setDoesNotThrow();
-  // Earlier stores must happen, but those around it may be optimized.
-  Call->setMemoryEffects(MemoryEffects::readOnly() |
-                         MemoryEffects::inaccessibleMemOnly());
-  return Call;
-}
-
-static bool isCallOf(const Value *V, StringRef Name) {
-  const auto *Call = dyn_cast<CallInst>(V);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  return Callee && Callee->getName() == Name;
-}
-
-ThrowInst *ThrowInst::create(IRBuilderBase &B, StringRef Exception) {
-  CallInst *Call = createPlaceholder(B, Name, Exception);
-  Call->setDoesNotReturn();
-  Call->addFnAttr(Attribute::Cold);
-  return static_cast<ThrowInst *>(Call);
-}
-
-StringRef ThrowInst::getException() const {
-  return getFnAttr(TextAttr).getValueAsString();
-}
-
-bool ThrowInst::classof(const Value *V) { return isCallOf(V, Name); }
-
-RefusalInst *RefusalInst::create(IRBuilderBase &B, const Twine &Reason,
-                                 StringRef Hint) {
-  CallInst *Call = createPlaceholder(B, Name, Reason.str());
-  Call->addFnAttr(Attribute::get(B.getContext(), HintAttr, Hint));
-  return static_cast<RefusalInst *>(Call);
-}
-
-StringRef RefusalInst::getReason() const {
-  return getFnAttr(TextAttr).getValueAsString();
-}
-
-StringRef RefusalInst::getHint() const {
-  return getFnAttr(HintAttr).getValueAsString();
-}
-
-bool RefusalInst::classof(const Value *V) { return isCallOf(V, Name); }

@@ -7,9 +7,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// What the device passes are given, and the placeholders through which they
-/// talk to each other. A placeholder is a call, so that the optimizers drop it
-/// where it is dead and the inliner completes its Julia frames.
+/// What the device passes are given.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -17,6 +15,7 @@
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_DEVICEMODULE_H
 
 #include "DeviceTarget.h"
+#include "ModuleEdits.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
@@ -59,27 +58,12 @@ private:
   SmallVector<CallInst *> getIntrinsicCalls() const;
 };
 
+inline Finding refuse(const Twine &Message, const Twine &Hint) {
+  return {Message.str(), "", {}, Hint.str()};
+}
+
 /// Whether the target has \p Feature, which may start with a sign.
 bool isKnownFeature(const MCSubtargetInfo &Info, StringRef Feature);
-
-/// The call instructions whose callee is \p F, if there is one.
-SmallVector<CallInst *> getDirectCalls(Function *F);
-
-/// Gives \p GV a linkage that other modules, and the host, can see.
-void exportSymbol(GlobalValue &GV, GlobalValue::LinkageTypes Linkage =
-                                       GlobalValue::ExternalLinkage);
-
-/// Deletes the functions, variables and declarations that no exported
-/// definition reaches.
-void removeUnusedGlobals(Module &M);
-
-/// Gives the empty function \p To the name, body, metadata and uses of \p From,
-/// with \p Args in place of its arguments, and erases \p From.
-void moveBody(Function &From, Function &To, ArrayRef<Value *> Args);
-
-/// Replaces \p Call, and keeps all that does not depend on its signature.
-CallInst *replaceCall(CallInst &Call, FunctionType *Ty, ArrayRef<Value *> Args,
-                      AttributeList Attrs);
 
 /// Replaces \p Old with a cast of an alloca in \p AddrSpace.
 void moveAlloca(AllocaInst &Old, unsigned AddrSpace);
@@ -91,21 +75,8 @@ void exitByReturning(ArrayRef<UnreachableInst *> Exits);
 /// Returns whether there were any.
 bool expandIndirectBranches(Module &M);
 
-/// Makes the body of \p F a trap.
-void replaceBodyWithTrap(Function &F);
-
 /// Reports an error that makes lowering pointless, and removes all code.
 void abandon(Module &M, ErrorKind Kind, const Twine &Message);
-
-/// Has \p F inlined, whatever its attributes and those of its calls say.
-void forceInlining(Function &F);
-
-/// Drops the attributes that say what the functions of \p M do not do. A
-/// lowering calls this when it has given the optimized code new effects.
-void forgetInferredEffects(Module &M);
-
-/// Calls one of the gpu_* functions, which may take an address as an integer.
-CallInst *callHook(IRBuilderBase &B, Function &Hook, ArrayRef<Value *> Args);
 
 /// Whether the target lays out \p Ty as Julia does.
 bool hasJuliaLayout(DeviceModule &DM, Type *Ty);
@@ -115,31 +86,6 @@ void repairAlignments(Module &M);
 
 /// Reduces the debug info of \p M to source lines, in a form that ptxas takes.
 void useDebugDirectives(Module &M);
-
-/// Stands for a throw until jl-device-exceptions.
-class ThrowInst : public CallInst {
-public:
-  static constexpr StringLiteral Name = "julia.device.throw";
-
-  static ThrowInst *create(IRBuilderBase &B, StringRef Exception);
-  /// The exception's type, or what is known in its place.
-  StringRef getException() const;
-
-  static bool classof(const Value *V);
-};
-
-/// Stands for something that jl-device-check must report.
-class RefusalInst : public CallInst {
-public:
-  static constexpr StringLiteral Name = "julia.device.refuse";
-
-  static RefusalInst *create(IRBuilderBase &B, const Twine &Reason,
-                             StringRef Hint);
-  StringRef getReason() const;
-  StringRef getHint() const;
-
-  static bool classof(const Value *V);
-};
 
 } // namespace llvm::julia
 

@@ -8,6 +8,7 @@
 
 #include "DeviceTarget.h"
 #include "../LLVMCompat.h"
+#include "BackEnds.h"
 #include "SPIRV.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -18,16 +19,11 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-/// The 90 of sm_90a, or 0 if no processor was chosen.
-static unsigned getComputeCapability(const TargetMachine &TM) {
-  StringRef CPU = TM.getTargetCPU();
-  unsigned Number = 0;
-  if (!CPU.consume_front("sm_") || CPU.consumeInteger(10, Number))
-    return 0;
-  return Number;
-}
-
 static DeviceTarget describeNVPTX() {
+  static constexpr unsigned ClusterAddrSpace[] = {7};
+  static constexpr StringLiteral MissingIntrinsics[] = {
+      "llvm.fptrunc.round", "llvm.get.fp",       "llvm.read_",
+      "llvm.set.fp",        "llvm.set.rounding", "llvm.write_"};
   DeviceTarget T = {};
   T.Name = "NVPTX";
   T.IntrinsicPrefix = "llvm.nvvm.";
@@ -74,10 +70,24 @@ static DeviceTarget describeNVPTX() {
     return Scope == "device" ? Intrinsic::nvvm_membar_gl
                              : Intrinsic::nvvm_membar_sys;
   };
+  if (NVPTXHasClusterSpace)
+    T.OtherAddrSpaces = ClusterAddrSpace;
+  T.MissingIntrinsics = MissingIntrinsics;
+  T.Check = [](const DeviceModule &DM, const Instruction &I) {
+    std::optional<Finding> Found = checkNVVMIntrinsic(I, DM.TM);
+    return Found ? Found : checkSelectable(DM, I);
+  };
+  T.CheckGlobals = checkPTXGlobals;
+  T.Prepare = legalizePTXSignatures;
   return T;
 }
 
 static DeviceTarget describeAMDGPU() {
+  // Constants with 32-bit addresses, and buffers.
+  static constexpr unsigned OtherAddrSpaces[] = {6, 7, 8};
+  static constexpr StringLiteral MissingIntrinsics[] = {
+      "llvm.fptrunc.round.f32", "llvm.frameaddress", "llvm.get.fpenv.i32",
+      "llvm.set.fpenv.i32"};
   static constexpr StringLiteral NativeMath[] = {
       "cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin"};
   DeviceTarget T = {};
@@ -117,6 +127,13 @@ static DeviceTarget describeAMDGPU() {
     return is_contained(
         {"agent", "one-as", "singlethread", "wavefront", "workgroup"}, Name);
   };
+  T.OtherAddrSpaces = OtherAddrSpaces;
+  T.MissingIntrinsics = MissingIntrinsics;
+  T.Check = [](const DeviceModule &DM, const Instruction &I) {
+    std::optional<Finding> Found = checkAMDGCNIntrinsic(I, DM.TM);
+    return Found ? Found : checkSelectable(DM, I);
+  };
+  T.CheckGlobals = checkGlobals;
   return T;
 }
 
@@ -152,7 +169,9 @@ static DeviceTarget describeSPIRV() {
   T.HasSyncScope = [](StringRef Name) {
     return is_contained({"device", "subgroup", "workgroup"}, Name);
   };
-  T.Check = checkForSPIRV;
+  T.Check = [](const DeviceModule &, const Instruction &I) {
+    return checkForSPIRV(I);
+  };
   T.Prepare = prepareForSPIRV;
   return T;
 }

@@ -22,9 +22,12 @@
 #include "llvm/Transforms/Julia/Diagnostic.h"
 
 namespace llvm {
+class GlobalValue;
 class Instruction;
 
 namespace julia {
+
+using GlobalRefusals = std::vector<std::pair<const GlobalValue *, Finding>>;
 
 struct DeviceTarget {
   /// For messages.
@@ -91,9 +94,15 @@ struct DeviceTarget {
   /// What stands in for a fence of that scope that cannot be selected.
   Intrinsic::ID (*GetBarrier)(StringRef Scope);
 
-  /// Why the back end cannot take an instruction that other targets can. May be
-  /// null.
-  std::optional<Finding> (*Check)(const Instruction &I);
+  /// The address spaces that exist besides those above.
+  ArrayRef<unsigned> OtherAddrSpaces;
+  /// How the names of LLVM's intrinsics start that only this back end lacks.
+  ArrayRef<StringLiteral> MissingIntrinsics;
+
+  /// Why the back end cannot take an instruction.
+  std::optional<Finding> (*Check)(const DeviceModule &DM, const Instruction &I);
+  /// The variables and functions that it cannot emit. May be null.
+  GlobalRefusals (*CheckGlobals)(const DeviceModule &DM);
   /// Rewrites a lowered module into what the back end can take. May be null.
   void (*Prepare)(Module &M);
 };

@@ -62,17 +62,20 @@ static const GlobalValue *getLoadedGlobal(const Value *V) {
               : nullptr;
 }
 
+StringRef julia::getAllocatedTypeName(const AllocInst &Alloc) {
+  const GlobalValue *GV = getLoadedGlobal(Alloc.getTypeTag());
+  StringRef Qualified = GV ? getTypeName(*GV) : "";
+  return Qualified.substr(Qualified.rfind('.') + 1);
+}
+
 /// The type of \p Object, if it is a singleton, a new object, or the result of
 /// a function that returns a new object or is named like a constructor.
 static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
   Object = stripCasts(Object);
   if (const GlobalValue *GV = getLoadedGlobal(Object))
     return getSingletonException(*GV);
-  if (const auto *Alloc = dyn_cast<AllocObjInst>(Object)) {
-    const GlobalValue *GV = getLoadedGlobal(Alloc->getTypeTag());
-    StringRef Qualified = GV ? getTypeName(*GV) : "";
-    return Qualified.substr(Qualified.rfind('.') + 1);
-  }
+  if (const auto *Alloc = dyn_cast<AllocObjInst>(Object))
+    return getAllocatedTypeName(*Alloc);
   const auto *Call = dyn_cast<CallBase>(Object);
   const Function *Maker = Call ? getTargetFunction(*Call) : nullptr;
   if (!Maker || !FollowCalls)

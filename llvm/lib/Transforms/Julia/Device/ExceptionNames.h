@@ -19,11 +19,17 @@
 
 namespace llvm::julia {
 
+class AllocInst;
+
 /// The function that \p Call runs, looking through julia.call. May be null.
 const Function *getTargetFunction(const CallBase &Call);
 
 /// Whether \p F is a function of the runtime that always throws.
 bool isRuntimeThrow(const Function &F);
+
+/// The type that \p Alloc makes, without its module. Empty if the IR does not
+/// tell.
+StringRef getAllocatedTypeName(const AllocInst &Alloc);
 
 /// The type of the exception that \p Call throws, such as "BoundsError". If the
 /// IR does not tell, "exception in" and the name of the throwing function.

@@ -17,6 +17,7 @@
 
 #include "../LLVMCompat.h"
 #include "DeviceModule.h"
+#include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -69,9 +70,9 @@ static void warnIfAlwaysThrowing(Function &Kernel) {
   if (First)
     Kernel.getContext().diagnose(DiagnosticInfoJulia(
         ErrorKind::Device,
-        "the kernel " + Kernel.getName() + " throws on every path",
+        "the kernel " + escapeName(Kernel.getName()) + " throws on every path",
         Kernel.getName(),
-        {{First->getException().str(), "",
+        {{escapeName(First->getException()), "",
           getSourceFrames(First->getDebugLoc())}},
         DS_Warning));
 }
@@ -133,8 +134,9 @@ void ThrowLowering::callAssertFail(IRBuilderBase &B, StringRef Message,
       DM.M.getOrInsertFunction("__assertfail", B.getVoidTy(), String, String,
                                B.getInt32Ty(), String, B.getInt64Ty());
   SmallVector<Value *> Args = {
-      getString(Message), getString(Outer.File), B.getInt32(Outer.Line),
-      getString(Outer.Function), /*CharSize=*/B.getInt64(1)};
+      getString(Message), getString(escapeName(Outer.File)),
+      B.getInt32(Outer.Line), getString(escapeName(Outer.Function)),
+      /*CharSize=*/B.getInt64(1)};
   // The user's own declaration takes integers up to Julia 1.11.
   Type *Word = B.getInt64Ty();
   if (auto *Own = dyn_cast<Function>(AssertFail.getCallee());
@@ -171,7 +173,7 @@ void ThrowLowering::callPrintf(IRBuilderBase &B, StringRef Message) {
 void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   Function &F = *Throw.getFunction();
   std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
-  std::string Message = Throw.getException().str();
+  std::string Message = escapeName(Throw.getException());
   for (auto [Depth, Frame] : enumerate(Frames))
     Message += "\n [" + std::to_string(Depth + 1) + "] " + Frame.str();
 

@@ -17,6 +17,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceModule.h"
+#include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"

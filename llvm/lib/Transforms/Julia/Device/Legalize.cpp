@@ -9,6 +9,7 @@
 #include "Legalize.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -27,6 +28,26 @@ static void legalizeComparison(const DeviceModule &DM, ICmpInst &Compare) {
   IRBuilder<> B(&Compare);
   for (Use &U : Compare.operands())
     U.set(B.CreatePtrToInt(U, DM.M.getDataLayout().getIntPtrType(Ty)));
+}
+
+/// InstCombine joins two casts through the generic space, as in code that first
+/// tests where an address points. Back ends select only the halves.
+static void legalizeCast(const DeviceModule &DM, AddrSpaceCastInst &Cast) {
+  const DeviceTarget &T = DM.Target;
+  auto IsSpecific = [&](unsigned AS) {
+    return is_contained({T.GlobalAddrSpace, T.SharedAddrSpace,
+                         T.ConstantAddrSpace, T.PrivateAddrSpace},
+                        AS);
+  };
+  if (!IsSpecific(Cast.getSrcAddressSpace()) ||
+      !IsSpecific(Cast.getDestAddressSpace()) ||
+      DM.TM.isNoopAddrSpaceCast(Cast.getSrcAddressSpace(),
+                                Cast.getDestAddressSpace()))
+    return;
+  IRBuilder<> B(&Cast);
+  Type *Generic =
+      Cast.getType()->getWithNewType(B.getPtrTy(T.GenericAddrSpace));
+  Cast.setOperand(0, B.CreateAddrSpaceCast(Cast.getPointerOperand(), Generic));
 }
 
 /// Julia calls memcmp for === of large structs. No GPU has a C library.
@@ -77,6 +98,8 @@ void DeviceLegalizePass::lower(DeviceModule &DM) {
         legalizeAtomic(DM, *I);
       else if (auto *Compare = dyn_cast<ICmpInst>(I))
         legalizeComparison(DM, *Compare);
+      else if (auto *Cast = dyn_cast<AddrSpaceCastInst>(I))
+        legalizeCast(DM, *Cast);
       else
         legalizeArithmetic(*I);
     }

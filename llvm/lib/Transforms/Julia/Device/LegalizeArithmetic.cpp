@@ -314,17 +314,14 @@ void julia::callLibraryFunction(DeviceModule &DM, Instruction &I) {
 
 std::optional<Finding> julia::checkArithmetic(const DeviceModule &DM,
                                               const Instruction &I) {
-  auto Refuse = [](const Twine &Message, const Twine &Hint) {
-    return Finding{Message.str(), "", {}, Hint.str()};
-  };
   if (Type *Ty = findForeignType(I)) {
     std::string Name;
     raw_string_ostream(Name) << *Ty;
-    return Refuse("arithmetic on " + Name + " is not supported",
+    return refuse("arithmetic on " + Name + " is not supported",
                   "use Float16, Float32 or Float64");
   }
   if (unsigned Width = getConvertedWidth(I); Width > 128)
-    return Refuse("a conversion between floating point and i" + Twine(Width) +
+    return refuse("a conversion between floating point and i" + Twine(Width) +
                       " is not supported",
                   "convert through Int128");
 
@@ -336,14 +333,14 @@ std::optional<Finding> julia::checkArithmetic(const DeviceModule &DM,
     if (DM.Target.HasAllMath || (is_contained(DM.Target.NativeMath, Name) &&
                                  I.getType()->getScalarSizeInBits() <= 32))
       return std::nullopt;
-    return Refuse(DM.Target.Name + " has no code for " + Callee,
+    return refuse(DM.Target.Name + " has no code for " + Callee,
                   "link " + DM.Target.MathLibrary + ", which has " +
                       *getLibraryFunction(DM, I) +
                       ", with -julia-link=FILE.bc");
   }
   if (is_contained({"llvm.modf", "llvm.sincos", "llvm.sincospi"},
                    Intrinsic::getBaseName(ID)))
-    return Refuse(DM.Target.Name + " has no code for " + Callee,
+    return refuse(DM.Target.Name + " has no code for " + Callee,
                   "compute its two results separately");
   return std::nullopt;
 }

@@ -28,62 +28,66 @@
 using namespace llvm;
 using namespace llvm::julia;
 
+namespace {
+/// The linker consumes a module. Its names outlast it, so that the library is
+/// opened again only if more is needed from it.
+struct Library {
+  MemoryBufferRef Buffer;
+  std::unique_ptr<Module> Opened = nullptr;
+  StringSet<> Defined = {};
+};
+} // namespace
+
 /// Reads no function's body yet.
-static Expected<std::unique_ptr<Module>> openLibrary(DeviceModule &DM,
-                                                     MemoryBufferRef Buffer) {
+static Error openLibrary(DeviceModule &DM, Library &Lib) {
   SMDiagnostic Fault;
-  std::unique_ptr<Module> Library = getLazyIRModule(
-      MemoryBuffer::getMemBuffer(Buffer), Fault, DM.M.getContext());
-  if (!Library)
+  Lib.Opened = getLazyIRModule(MemoryBuffer::getMemBuffer(Lib.Buffer), Fault,
+                               DM.M.getContext());
+  if (!Lib.Opened)
     return createStringError(Fault.getMessage());
   Triple Own = getTriple(DM.M);
-  Triple Other = getTriple(*Library);
+  Triple Other = getTriple(*Lib.Opened);
   // Old versions of libdevice say nvptx for any pointer size.
   if (Other.getArch() != Triple::UnknownArch &&
       Other.get64BitArchVariant().getArch() != Own.getArch())
     return createStringError("it is for " + Other.str() + ", not for " +
                              Own.str());
-  Library->setTargetTriple(asTripleArgument(Own));
-  Library->setDataLayout(DM.M.getDataLayout());
-  return Library;
-}
+  Lib.Opened->setTargetTriple(asTripleArgument(Own));
+  Lib.Opened->setDataLayout(DM.M.getDataLayout());
 
-static bool defines(const Module &Library, StringRef Name) {
-  const GlobalValue *GV = Library.getNamedValue(Name);
-  return GV && !GV->isDeclaration() && !GV->hasLocalLinkage();
-}
-
-/// Makes the module refer to what it will need from \p Library later.
-static void requestFunctions(DeviceModule &DM, const Module &Library) {
+  for (const GlobalValue &GV : Lib.Opened->global_values())
+    if (!GV.isDeclaration() && !GV.hasLocalLinkage())
+      Lib.Defined.insert(GV.getName());
+  // Nothing calls the hooks until after optimization.
   for (StringRef Name : hook::All)
-    if (const Function *Hook = Library.getFunction(Name);
-        Hook && defines(Library, Name))
+    if (const Function *Hook = Lib.Opened->getFunction(Name);
+        Hook && Lib.Defined.contains(Name))
       DM.M.getOrInsertFunction(Name, Hook->getFunctionType());
-  for (Function &F : DM.M)
-    for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (std::optional<std::string> Name = getLibraryFunction(DM, I);
-          Name && defines(Library, *Name) && F.getName() != *Name)
-        callLibraryFunction(DM, I);
+  return Error::success();
 }
 
 /// Returns whether anything was taken from the library.
-static Expected<bool> linkLibrary(DeviceModule &DM, MemoryBufferRef Buffer,
+static Expected<bool> linkLibrary(DeviceModule &DM, Library &Lib,
                                   StringSet<> &Linked) {
-  Expected<std::unique_ptr<Module>> Library = openLibrary(DM, Buffer);
-  if (!Library)
-    return Library.takeError();
-  requestFunctions(DM, **Library);
+  for (Function &F : DM.M)
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (std::optional<std::string> Name = getLibraryFunction(DM, I);
+          Name && Lib.Defined.contains(*Name) && F.getName() != *Name)
+        callLibraryFunction(DM, I);
   if (none_of(DM.M.global_values(), [&](const GlobalValue &GV) {
-        return GV.isDeclaration() && defines(**Library, GV.getName());
+        return GV.isDeclaration() && Lib.Defined.contains(GV.getName());
       }))
     return false;
+  if (!Lib.Opened)
+    if (Error E = openLibrary(DM, Lib))
+      return std::move(E);
 
   size_t Before = Linked.size();
   auto Record = [&](Module &, const StringSet<> &Names) {
     for (const auto &Name : Names)
       Linked.insert(Name.getKey());
   };
-  if (Linker::linkModules(DM.M, std::move(*Library), Linker::LinkOnlyNeeded,
+  if (Linker::linkModules(DM.M, std::move(Lib.Opened), Linker::LinkOnlyNeeded,
                           Record))
     return createStringError("the linker refuses it");
   return Linked.size() != Before;
@@ -124,22 +128,27 @@ void DeviceLinkPass::lower(DeviceModule &DM) {
   auto Refuse = [&](StringRef Name, const Twine &Reason) {
     abandon(DM.M, ErrorKind::Option, "cannot link '" + Name + "': " + Reason);
   };
-  std::vector<MemoryBufferRef> Libraries = DM.Opts.LibraryBuffers;
   SmallVector<std::unique_ptr<MemoryBuffer>> Files;
+  SmallVector<Library, 2> Libraries;
+  for (MemoryBufferRef Buffer : DM.Opts.LibraryBuffers)
+    Libraries.push_back({Buffer});
   for (const std::string &Path : DM.Opts.Libraries) {
     ErrorOr<std::unique_ptr<MemoryBuffer>> File = MemoryBuffer::getFile(Path);
     if (!File)
       return Refuse(Path,
                     "Could not open input file: " + File.getError().message());
-    Libraries.push_back(*Files.emplace_back(std::move(*File)));
+    Libraries.push_back({*Files.emplace_back(std::move(*File))});
   }
+  for (Library &Lib : Libraries)
+    if (Error E = openLibrary(DM, Lib))
+      return Refuse(Lib.Buffer.getBufferIdentifier(), toString(std::move(E)));
 
   StringSet<> Linked;
   for (bool Progress = true; std::exchange(Progress, false);) {
-    for (MemoryBufferRef Library : Libraries) {
-      Expected<bool> Took = linkLibrary(DM, Library, Linked);
+    for (Library &Lib : Libraries) {
+      Expected<bool> Took = linkLibrary(DM, Lib, Linked);
       if (!Took)
-        return Refuse(Library.getBufferIdentifier(),
+        return Refuse(Lib.Buffer.getBufferIdentifier(),
                       toString(Took.takeError()));
       Progress |= *Took;
     }

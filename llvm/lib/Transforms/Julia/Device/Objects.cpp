@@ -14,8 +14,10 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "AllocationRemarks.h"
 #include "DeviceModule.h"
 #include "HostAddresses.h"
+#include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -217,6 +219,7 @@ static void dropBundles(Function &F) {
 }
 
 void DeviceObjectsPass::lower(DeviceModule &DM) {
+  explainAllocations(DM);
   for (WriteBarrierInst *Barrier : DM.getCalls<WriteBarrierInst>())
     Barrier->eraseFromParent();
   for (BlackboxInst *Box : DM.getCalls<BlackboxInst>())

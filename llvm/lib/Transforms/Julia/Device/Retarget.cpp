@@ -77,21 +77,6 @@ static AttributeList dropParameter(LLVMContext &Ctx, AttributeList Attrs,
                             Params);
 }
 
-CallInst *julia::replaceCall(CallInst &Call, FunctionType *Ty,
-                             ArrayRef<Value *> Args, AttributeList Attrs) {
-  SmallVector<OperandBundleDef> Bundles;
-  Call.getOperandBundlesAsDefs(Bundles);
-  CallInst *New = CallInst::Create(Ty, Call.getCalledOperand(), Args, Bundles,
-                                   "", Call.getIterator());
-  New->setAttributes(Attrs);
-  New->setCallingConv(Call.getCallingConv());
-  New->copyMetadata(Call);
-  New->takeName(&Call);
-  Call.replaceAllUsesWith(New);
-  Call.eraseFromParent();
-  return New;
-}
-
 static void dropGCStackParameter(Function &F, unsigned Index) {
   Module &M = *F.getParent();
   Function *New = Function::Create(dropParameter(F.getFunctionType(), Index),

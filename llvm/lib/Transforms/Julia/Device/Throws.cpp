@@ -27,6 +27,7 @@
 
 #include "ExceptionNames.h"
 #include "HostAddresses.h"
+#include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringExtras.h"

@@ -8,6 +8,7 @@
 
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/Instruction.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Metadata.h"
 
@@ -63,6 +64,11 @@ bool julia::anyTBAAAncestor(const MDNode *Tag,
       return true;
   }
   return false;
+}
+
+bool julia::hasJuliaTBAA(const Instruction &I) {
+  return anyTBAAAncestor(I.getMetadata(LLVMContext::MD_tbaa),
+                         [](StringRef Name) { return Name == TBAARoot; });
 }
 
 bool julia::isJuliaScope(const MDNode &Scope) {

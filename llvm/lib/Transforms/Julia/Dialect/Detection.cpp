@@ -50,10 +50,7 @@ static bool usesSpecialSpaces(const Function &F) {
 }
 
 static bool usesJuliaTBAA(const Function &F) {
-  return any_of(instructions(F), [](const Instruction &I) {
-    return anyTBAAAncestor(I.getMetadata(LLVMContext::MD_tbaa),
-                           [](StringRef Name) { return Name == TBAARoot; });
-  });
+  return any_of(instructions(F), hasJuliaTBAA);
 }
 
 bool julia::looksLikeJulia(const Module &M) {

@@ -7,11 +7,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/Diagnostic.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -22,8 +24,18 @@ static int getDiagnosticKind() {
   return Kind;
 }
 
+std::string julia::escapeName(StringRef Name) {
+  std::string Text;
+  for (unsigned char C : json::isUTF8(Name) ? Name.str() : json::fixUTF8(Name))
+    if (isASCII(C) && !isPrint(C))
+      Text += {'\\', hexdigit(C >> 4), hexdigit(C & 15)};
+    else
+      Text += C;
+  return Text;
+}
+
 std::string SourceFrame::str() const {
-  return Function + " at " + File + ":" + std::to_string(Line);
+  return escapeName(Function + " at " + File) + ":" + std::to_string(Line);
 }
 
 std::vector<SourceFrame> julia::getSourceFrames(const DILocation *Loc) {
@@ -84,9 +96,9 @@ void julia::reportError(const Module &M, ErrorKind Kind, const Twine &Message) {
 
 void julia::reportError(const Function &F, ErrorKind Kind, const Twine &Message,
                         std::vector<Finding> Findings) {
-  F.getContext().diagnose(
-      DiagnosticInfoJulia(Kind, Message + " in function " + F.getName(),
-                          F.getName(), std::move(Findings)));
+  F.getContext().diagnose(DiagnosticInfoJulia(
+      Kind, Message + " in function " + escapeName(F.getName()), F.getName(),
+      std::move(Findings)));
 }
 
 void julia::reportError(const Instruction &I, ErrorKind Kind,

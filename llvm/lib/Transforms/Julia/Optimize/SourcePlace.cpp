@@ -9,24 +9,12 @@
 #include "SourcePlace.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-/// Keeps a remark on one line, and its YAML readable.
-static std::string escape(StringRef Name) {
-  std::string Text;
-  for (unsigned char C : json::isUTF8(Name) ? Name.str() : json::fixUTF8(Name))
-    if (isASCII(C) && !isPrint(C))
-      Text += {'\\', hexdigit(C >> 4), hexdigit(C & 15)};
-    else
-      Text += C;
-  return Text;
-}
 
 /// The frames of \p I from the programmer's own line inwards. Code in a macro
 /// such as @simd has frames too, which lead back to the programmer's file.
@@ -75,7 +63,7 @@ julia::describePlace(StringRef Key, const Instruction &I) {
       OS << Separator << Frame.str();
     OS << ')';
   }
-  DiagnosticInfoOptimizationBase::Argument Place(Key, escape(Text));
+  DiagnosticInfoOptimizationBase::Argument Place(Key, escapeName(Text));
   Place.Loc = getOwnLine(I);
   return Place;
 }
@@ -89,6 +77,6 @@ std::string julia::describeCallee(const CallBase &Call) {
   if (Callee->getName().ends_with("jl_apply_generic"))
     return "a dynamic dispatch";
   Attribute Signature = Callee->getFnAttribute(attr::Signature);
-  return escape(Signature.isValid() ? Signature.getValueAsString()
-                                    : Callee->getName());
+  return escapeName(Signature.isValid() ? Signature.getValueAsString()
+                                        : Callee->getName());
 }

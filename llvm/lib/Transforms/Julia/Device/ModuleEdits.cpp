@@ -1,0 +1,159 @@
+//===- ModuleEdits.cpp - Edits that several device passes make ------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ModuleEdits.h"
+#include "../LLVMCompat.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+SmallVector<CallInst *> julia::getDirectCalls(Function *F) {
+  SmallVector<CallInst *> Calls;
+  if (F)
+    for (Use &U : F->uses())
+      if (auto *Call = dyn_cast<CallInst>(U.getUser());
+          Call && Call->isCallee(&U))
+        Calls.push_back(Call);
+  return Calls;
+}
+
+void julia::removeAllCode(Module &M) {
+  for (GlobalValue &GV : M.global_values())
+    GV.replaceAllUsesWith(PoisonValue::get(GV.getType()));
+  M.dropAllReferences();
+  for (GlobalValue *GV : to_vector(make_pointer_range(M.global_values())))
+    GV->eraseFromParent();
+  if (NamedMDNode *Annotations = M.getNamedMetadata("nvvm.annotations"))
+    Annotations->eraseFromParent();
+}
+
+void julia::exportSymbol(GlobalValue &GV, GlobalValue::LinkageTypes Linkage) {
+  // Local linkage implies dso_local, which a code object's symbol cannot keep.
+  bool WasLocal = GV.hasLocalLinkage();
+  GV.setLinkage(Linkage);
+  if (WasLocal)
+    GV.setDSOLocal(false);
+}
+
+void julia::removeUnusedGlobals(Module &M) {
+  SmallPtrSet<Constant *, 32> Live;
+  SmallVector<Constant *> Worklist;
+  auto Mark = [&](Value *V) {
+    auto *C = dyn_cast_if_present<Constant>(V);
+    if (C && !isa<ConstantData>(C) && Live.insert(C).second)
+      Worklist.push_back(C);
+  };
+  for (GlobalValue &GV : M.global_values())
+    if (!GV.isDeclaration() && (!GV.isDiscardableIfUnused() || GV.hasComdat()))
+      Mark(&GV);
+  while (!Worklist.empty()) {
+    Constant *C = Worklist.pop_back_val();
+    for_each(C->operand_values(), Mark);
+    if (auto *F = dyn_cast<Function>(C))
+      for (Instruction &I : instructions(*F))
+        for_each(I.operand_values(), Mark);
+  }
+
+  SmallVector<GlobalValue *> Dead;
+  for (GlobalValue &GV : M.global_values())
+    if (!Live.contains(&GV))
+      Dead.push_back(&GV);
+  for (GlobalValue *GV : Dead) {
+    if (auto *F = dyn_cast<Function>(GV))
+      F->dropAllReferences();
+    else
+      GV->dropAllReferences();
+  }
+  for (GlobalValue *GV : Dead) {
+    GV->removeDeadConstantUsers();
+    GV->eraseFromParent();
+  }
+}
+
+void julia::moveBody(Function &From, Function &To, ArrayRef<Value *> Args) {
+  To.splice(To.begin(), &From);
+  for (auto [Old, New] : zip_equal(From.args(), Args)) {
+    if (Old.hasName() && !isa<Constant>(New))
+      New->takeName(&Old);
+    Old.replaceAllUsesWith(New);
+  }
+  To.copyMetadata(&From, 0);
+  To.takeName(&From);
+  From.replaceAllUsesWith(&To);
+  From.eraseFromParent();
+}
+
+void julia::replaceBodyWithTrap(Function &F) {
+  GlobalValue::LinkageTypes Linkage = F.getLinkage();
+  F.deleteBody();
+  F.setLinkage(Linkage);
+  F.removeFnAttr(Attribute::Memory);
+  F.removeFnAttr(Attribute::WillReturn);
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
+  B.CreateCall(declareIntrinsic(*F.getParent(), Intrinsic::trap));
+  B.CreateUnreachable();
+}
+
+void julia::forceInlining(Function &F) {
+  F.removeFnAttr(Attribute::NoInline);
+  F.removeFnAttr(Attribute::OptimizeNone);
+  F.addFnAttr(Attribute::AlwaysInline);
+  for (CallInst *Call : getDirectCalls(&F))
+    Call->removeFnAttr(Attribute::NoInline);
+}
+
+void julia::forgetInferredEffects(Module &M) {
+  AttributeMask Inferred;
+  for (Attribute::AttrKind Kind :
+       {Attribute::Memory, Attribute::NoFree, Attribute::NoSync,
+        Attribute::WillReturn, Attribute::Speculatable})
+    Inferred.addAttribute(Kind);
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    F.removeFnAttrs(Inferred);
+    // julia.typeof has become a load.
+    for (Argument &Arg : F.args()) {
+      Arg.removeAttr(Attribute::ReadNone);
+      Arg.removeAttr(Attribute::WriteOnly);
+    }
+  }
+}
+
+CallInst *julia::callHook(IRBuilderBase &B, Function &Hook,
+                          ArrayRef<Value *> Args) {
+  SmallVector<Value *> Converted;
+  for (auto [Arg, Param] : zip_equal(Args, Hook.args()))
+    Converted.push_back(Arg->getType()->isPointerTy()
+                            ? B.CreatePointerCast(Arg, Param.getType())
+                            : Arg);
+  CallInst *Call = B.CreateCall(&Hook, Converted);
+  Call->setCallingConv(Hook.getCallingConv());
+  // A call that can be inlined needs a location in a function that has some.
+  if (DISubprogram *SP = Call->getFunction()->getSubprogram();
+      SP && !Call->getDebugLoc())
+    Call->setDebugLoc(DILocation::get(B.getContext(), 0, 0, SP));
+  return Call;
+}
+
+CallInst *julia::replaceCall(CallInst &Call, FunctionType *Ty,
+                             ArrayRef<Value *> Args, AttributeList Attrs) {
+  SmallVector<OperandBundleDef> Bundles;
+  Call.getOperandBundlesAsDefs(Bundles);
+  CallInst *New = CallInst::Create(Ty, Call.getCalledOperand(), Args, Bundles,
+                                   "", Call.getIterator());
+  New->setAttributes(Attrs);
+  New->setCallingConv(Call.getCallingConv());
+  New->copyMetadata(Call);
+  New->takeName(&Call);
+  Call.replaceAllUsesWith(New);
+  Call.eraseFromParent();
+  return New;
+}

@@ -1,0 +1,53 @@
+//===- ModuleEdits.h - Edits that several device passes make ----*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_MODULEEDITS_H
+#define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_MODULEEDITS_H
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace llvm::julia {
+
+/// The call instructions whose callee is \p F, if there is one.
+SmallVector<CallInst *> getDirectCalls(Function *F);
+
+/// Gives \p GV a linkage that other modules, and the host, can see.
+void exportSymbol(GlobalValue &GV, GlobalValue::LinkageTypes Linkage =
+                                       GlobalValue::ExternalLinkage);
+
+/// Deletes the functions, variables and declarations that no exported
+/// definition reaches.
+void removeUnusedGlobals(Module &M);
+
+/// Gives the empty function \p To the name, body, metadata and uses of \p From,
+/// with \p Args in place of its arguments, and erases \p From.
+void moveBody(Function &From, Function &To, ArrayRef<Value *> Args);
+
+/// Replaces \p Call, and keeps all that does not depend on its signature.
+CallInst *replaceCall(CallInst &Call, FunctionType *Ty, ArrayRef<Value *> Args,
+                      AttributeList Attrs);
+
+/// Makes the body of \p F a trap.
+void replaceBodyWithTrap(Function &F);
+
+/// Deletes every function and variable.
+void removeAllCode(Module &M);
+
+/// Has \p F inlined, whatever its attributes and those of its calls say.
+void forceInlining(Function &F);
+
+/// Drops the attributes that say what the functions of \p M do not do. A
+/// lowering calls this when it has given the optimized code new effects.
+void forgetInferredEffects(Module &M);
+
+/// Calls one of the gpu_* functions, which may take an address as an integer.
+CallInst *callHook(IRBuilderBase &B, Function &Hook, ArrayRef<Value *> Args);
+
+} // namespace llvm::julia
+
+#endif // LLVM_LIB_TRANSFORMS_JULIA_DEVICE_MODULEEDITS_H

@@ -1,0 +1,148 @@
+//===- PTX.cpp - What PTX can express -------------------------------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "../LLVMCompat.h"
+#include "BackEnds.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+unsigned julia::getComputeCapability(const TargetMachine &TM) {
+  StringRef CPU = TM.getTargetCPU();
+  unsigned Number = 0;
+  if (!CPU.consume_front("sm_") || CPU.consumeInteger(10, Number))
+    return 0;
+  return Number;
+}
+
+/// The version of PTX that brought the processor.
+static unsigned getFirstPTXVersion(const TargetMachine &TM) {
+  static constexpr std::pair<unsigned, unsigned> Versions[] = {
+      {32, 40}, {35, 32},  {37, 41},  {50, 40},  {52, 41},  {53, 42}, {60, 50},
+      {70, 60}, {72, 61},  {75, 63},  {80, 70},  {86, 71},  {87, 74}, {88, 90},
+      {89, 78}, {100, 86}, {103, 88}, {110, 90}, {120, 87}, {121, 88}};
+  unsigned Version = 32;
+  for (auto [SM, PTX] : Versions)
+    if (SM <= getComputeCapability(TM))
+      Version = PTX;
+  StringRef CPU = TM.getTargetCPU();
+  return std::max(Version, CPU.ends_with("f")   ? 88U
+                           : CPU.ends_with("a") ? 80U
+                                                : 0U);
+}
+
+/// The newest version among the features, or 0.
+static unsigned getChosenPTXVersion(const TargetMachine &TM) {
+  const MCSubtargetInfo &Info = *TM.getMCSubtargetInfo();
+  unsigned Newest = 0;
+  for (const SubtargetFeatureKV &Feature : Info.getAllProcessorFeatures()) {
+    unsigned Version = 0;
+    if (StringRef Key = Feature.Key; Info.hasFeature(Feature.Value) &&
+                                     Key.consume_front("ptx") &&
+                                     !Key.getAsInteger(10, Version))
+      Newest = std::max(Newest, Version);
+  }
+  return Newest;
+}
+
+unsigned julia::getPTXVersion(const TargetMachine &TM) {
+  if (unsigned Chosen = getChosenPTXVersion(TM))
+    return Chosen;
+  return std::max(getFirstPTXVersion(TM), NVPTXDefaultPTXVersion);
+}
+
+/// The parts of the initial value of \p GV, down to the addresses in it.
+static SmallSetVector<const Constant *, 8>
+getContents(const GlobalVariable &GV) {
+  SmallSetVector<const Constant *, 8> Found;
+  if (GV.hasInitializer())
+    Found.insert(GV.getInitializer());
+  for (size_t Next = 0; Next != Found.size(); ++Next)
+    if (const Constant *C = Found[Next]; !isa<GlobalValue>(C))
+      for (const Value *V : C->operands())
+        if (const auto *Operand = dyn_cast<Constant>(V))
+          Found.insert(Operand);
+  return Found;
+}
+
+/// PTX defines a variable after those that it points to. Takes away variables
+/// in such an order, and refuses the rest.
+static void checkCycles(const Module &M, GlobalRefusals &Found) {
+  DenseMap<const Constant *, unsigned> Waiting;
+  DenseMap<const Constant *, SmallVector<const Constant *, 1>> Holders;
+  SmallVector<const Constant *> Ready;
+  for (const GlobalVariable &GV : M.globals()) {
+    for (const Constant *C : getContents(GV)) {
+      if (isa<GlobalVariable>(C)) {
+        ++Waiting[&GV];
+        Holders[C].push_back(&GV);
+      }
+    }
+    if (!Waiting.contains(&GV))
+      Ready.push_back(&GV);
+  }
+  while (!Ready.empty())
+    for (const Constant *Holder : Holders.lookup(Ready.pop_back_val()))
+      if (--Waiting[Holder] == 0)
+        Ready.push_back(Holder);
+  for (const GlobalVariable &GV : M.globals())
+    if (Waiting.lookup(&GV))
+      Found.emplace_back(
+          &GV, refuse("its initial value leads to a cycle of pointers",
+                      "store the address in the kernel"));
+}
+
+static std::optional<Finding> checkInitializer(const GlobalVariable &GV,
+                                               const TargetMachine &TM) {
+  for (const Constant *C : getContents(GV)) {
+    if (isa<ConstantFP>(C) && C->getType()->getScalarSizeInBits() > 64)
+      return refuse("PTX has no floating-point constants of over 64 bits",
+                    "give the bits as integers");
+    const auto *Struct = dyn_cast<ConstantStruct>(C);
+    if (Struct && Struct->getType()->isPacked() && Struct->needsRelocation() &&
+        getPTXVersion(TM) < 71)
+      return refuse("an address in a packed struct",
+                    "it needs -mattr=+ptx71 or newer");
+  }
+  return std::nullopt;
+}
+
+static std::optional<Finding> checkGlobal(const GlobalValue &GV,
+                                          const TargetMachine &TM) {
+  if (const auto *Alias = dyn_cast<GlobalAlias>(&GV)) {
+    const auto *F = dyn_cast_if_present<Function>(Alias->getAliaseeObject());
+    if (!F || F->getCallingConv() == CallingConv::PTX_Kernel ||
+        Alias->isWeakForLinker() || Alias->hasAvailableExternallyLinkage())
+      return refuse("PTX has only strong aliases of device functions", "");
+    if (getPTXVersion(TM) < 63)
+      return refuse("an alias", "it needs -mattr=+ptx63 or newer");
+  }
+  const auto *Variable = dyn_cast<GlobalVariable>(&GV);
+  if (!Variable || Variable->isDeclaration())
+    return std::nullopt;
+  if (!GV.hasAppendingLinkage())
+    return checkInitializer(*Variable, TM);
+  if (is_contained(
+          {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"},
+          GV.getName()) ||
+      Variable->getInitializer()->isNullValue())
+    return std::nullopt;
+  return refuse("PTX has no constructors, and no other arrays that append", "");
+}
+
+GlobalRefusals julia::checkPTXGlobals(const DeviceModule &DM) {
+  GlobalRefusals Found = checkGlobals(DM);
+  for (const GlobalValue &GV : DM.M.global_values())
+    if (std::optional<Finding> Refusal = checkGlobal(GV, DM.TM))
+      Found.emplace_back(&GV, std::move(*Refusal));
+  checkCycles(DM.M, Found);
+  return Found;
+}
