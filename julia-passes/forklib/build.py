@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import upstream
-from .packages import find_program, install_debian
+from .packages import find_program, has_apt, install_debian
 from .system import CACHE, JOBS, PROJECT, ROOT, ForkError, locked, progress, run
 
 LLVM_VERSIONS = (19, 22)
@@ -91,7 +91,18 @@ class Build:
         raise ForkError(f"there is no lit in {self.stock}")
 
     def lit_suites(self) -> list[Path]:
-        return [self.directory / "test", self.directory / "unittests"]
+        consumers = () if self.llvm == RELINKED else ("clang/test", "mlir/test")
+        return [self.directory / suite for suite in ("test", "unittests", *consumers)]
+
+    def _has_mlir(self) -> bool:
+        """Whether it is there, or will be once it is needed."""
+        installable = has_apt() and not self.prebuilt
+        return self.llvm != RELINKED and (installable or (self.stock / "include/mlir").is_dir())
+
+    def _install_mlir(self) -> None:
+        """It is large, so the other targets do without."""
+        if self._has_mlir() and not self.prebuilt:
+            install_debian([f"libmlir-{self.llvm}-dev", f"mlir-{self.llvm}-tools"])
 
     def _install(self) -> None:
         if not self.prebuilt:
@@ -106,6 +117,7 @@ class Build:
             **compiler_settings(),
             "LLVM_PREFIX": self.stock,
             "LLVM_MAJOR": self.llvm,
+            "WITH_MLIR": self._has_mlir(),
         }
         if self.llvm == RELINKED:
             tree = upstream.source(self.source)
@@ -129,11 +141,14 @@ class Build:
             record.write_text(wanted)
 
     def configure(self) -> None:
+        self._install_mlir()
         with locked(self.directory):
             self._configure()
 
     def make(self, targets: Sequence[str] = ()) -> None:
         """Builds `targets`, or everything. Says nothing when they are up to date."""
+        if not targets or "JuliaMLIR" in targets:
+            self._install_mlir()
         with locked(self.directory) as lock:
             self._configure()
             ninja = [str(find_program("ninja")), f"-j{JOBS}"]

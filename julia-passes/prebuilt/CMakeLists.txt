@@ -1,6 +1,7 @@
 # Builds the fork against an LLVM that is already built. `fork` sets the variables:
 #
 #   LLVM_PREFIX, LLVM_MAJOR   that LLVM
+#   WITH_MLIR                 whether it has MLIR
 #   UPSTREAM_SOURCE           to relink: its source,
 #   UPSTREAM_PATCHED          a directory with the files that the patches change,
 #   UPSTREAM_PATCHED_FILES    a list of them,
@@ -72,6 +73,10 @@ add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
 add_executable(batch-opt EXCLUDE_FROM_ALL ../tests/JuliaOpt.cpp)
 target_compile_definitions(batch-opt PRIVATE OUR_PASSES NDEBUG)
 target_link_libraries(batch-opt PRIVATE fork)
+
+if(NOT UPSTREAM_SOURCE)
+  include(Consumers.cmake)
+endif()
 
 configure_file(lit.cfg.py test/lit.cfg.py @ONLY)
 configure_file(Unit/lit.cfg.py unittests/lit.cfg.py @ONLY)

@@ -63,8 +63,16 @@ function(add_llvm_tool name)
   target_link_libraries(${name} PRIVATE fork)
 endfunction()
 
-# A shared library with LLVM's static components inside.
+# A plugin, or a shared library with LLVM's static components inside.
 function(add_llvm_library name)
+  if(MODULE IN_LIST ARGN)
+    cmake_parse_arguments(ARG "MODULE" "PLUGIN_TOOL" "" ${ARGN})
+    add_library(${name} MODULE ${ARG_UNPARSED_ARGUMENTS})
+    fork_own_code(${name})
+    set_target_properties(${name} PROPERTIES PREFIX "")
+    target_link_options(${name} PRIVATE -Wl,-z,defs -Wl,-Bsymbolic-functions)
+    return()
+  endif()
   cmake_parse_arguments(ARG "SHARED;DISABLE_LLVM_LINK_LLVM_DYLIB;INSTALL_WITH_TOOLCHAIN" "" "" ${ARGN})
   add_library(${name} SHARED ${ARG_UNPARSED_ARGUMENTS})
   fork_own_code(${name})

@@ -117,11 +117,12 @@ def _integer_operations(t, bits):
     for predicate in ("eq", "ne", "ult", "uge", "sle", "sgt"):
         yield f"%c = icmp {predicate} {a}, %b\n%r = select i1 %c, {a}, {n}"
     for op in ("sext", "zext"):
-        yield f"%w = {op} {a} to i200\n%s = lshr i200 %w, {200 - bits}\n%r = trunc i200 %s to {t}"
+        yield f"%w = {op} {a} to i300\n%s = lshr i300 %w, {300 - bits}\n%r = trunc i300 %s to {t}"
     yield f"%r = {call('ctpop', a)}"
     yield f"%r = {call('bitreverse', a)}"
     if bits % 16 == 0:
         yield f"%r = {call('bswap', a)}"
+    if bits in (64, 128):
         yield (
             f"%v = bitcast {a} to <2 x i{bits // 2}>\n"
             f"%w = insertelement <2 x i{bits // 2}> %v, i{bits // 2} 7, i32 1\n"
@@ -132,8 +133,7 @@ def _integer_operations(t, bits):
         yield f"%r = {call(name, a, b)}"
     yield from (f"%r = {call(name, a, n)}" for name in ("sshl.sat", "ushl.sat"))
     yield from (f"%r = {call(name, a, b, b)}" for name in ("fshl", "fshr"))
-    # The host has no code for the overflow of a wider product.
-    for sign, op in itertools.product("su", ("add", "sub", "mul")[: 3 if bits <= 128 else 2]):
+    for sign, op in itertools.product("su", ("add", "sub", "mul")):
         pair = f"{{{t}, i1}}"
         yield (
             f"%p = {call(f'{sign}{op}.with.overflow', a, b, result=pair)}\n"
@@ -180,8 +180,8 @@ class Integers(SpirvTest):
               %bad = icmp ult {t} %next, 2
               %d = select i1 %bad, {t} -3, {t} %b
               {body}
-              %wide = zext {t} %r to i256
-              store i256 %wide, ptr %pr, align 1
+              %wide = zext {t} %r to i320
+              store i320 %wide, ptr %pr, align 1
               ret void
             }}\n"""
             for number, body in enumerate(bodies)
@@ -199,7 +199,7 @@ class Integers(SpirvTest):
         pairs = list(itertools.product(dict.fromkeys(values), repeat=2))
 
         def results(function):
-            result = ctypes.create_string_buffer(32)
+            result = ctypes.create_string_buffer(40)
             for a, b in pairs:
                 function(result, a, b)
                 yield result.raw
@@ -219,4 +219,4 @@ class Integers(SpirvTest):
     def test_wide(self):
         self.check(65)
         self.check(128)
-        self.check(136)
+        self.check(256)
