@@ -31,7 +31,7 @@ class Corpus(GpuTestCase):
                 readers.assemble(ptx, self.scratch)
 
     def test_3_2(self):
-        for build, module in self.each("1.12/ptx/*", 0):
+        for build, module in self.each("*/ptx/*", 0):
             with self.subTest(corpus.label(module), llvm=build.llvm):
                 text = readers.downgrade(build, "3.2", module)
                 readers.verify_with_llvm7(grammar.upgrade(text))

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import platform
+import re
 import unittest
 
 from gpu_tools import PTXAS
@@ -30,9 +31,19 @@ def downgrade(build, reader, source="-", *options, text=None):
     return output_of(tool, f"--to={reader}", source, *options, input=text)
 
 
+@functools.cache
+def _llvm7_intrinsics():
+    table = llvm7("llvm-as").parents[1] / "include/llvm/IR/IntrinsicImpl.inc"
+    return set(re.findall(r'"(llvm\.[\w.]+)"', table.read_text()))
+
+
 def verify_with_llvm7(text):
-    """llvm-as verifies what it reads."""
+    """llvm-as verifies what it reads, but takes an unknown intrinsic for a function."""
     output_of(llvm7("llvm-as"), "-disable-output", input=text)
+    for name in re.findall(r"(?m)^declare .*@(llvm\.[\w.]+)\(", text):
+        stems = {re.sub(rf"(\.[pvif]\d\w*){{{types}}}$", "", name) for types in range(4)}
+        if not stems & _llvm7_intrinsics():
+            raise AssertionError(f"LLVM 7 does not have {name}")
 
 
 class LibNVVM:

@@ -143,16 +143,18 @@ static Value *rewrite(Downgrade &D, IRBuilderBase &B, Instruction &I) {
 
 /// Turns the constant address space casts in functions into instructions.
 static void expandConstantCasts(Module &M) {
-  SmallVector<Constant *> Casts;
-  for (GlobalValue &GV : M.global_values()) {
-    SmallSetVector<Constant *, 8> Users;
-    Users.insert(&GV);
-    for (size_t N = 0; N != Users.size(); ++N)
-      for (User *U : Users[N]->users())
-        if (auto *Expr = dyn_cast<ConstantExpr>(U); Expr && Users.insert(Expr))
-          if (Expr->getOpcode() == Instruction::AddrSpaceCast)
-            Casts.push_back(Expr);
-  }
+  SetVector<Constant *> Found;
+  auto Search = [&](User &U) {
+    for (Value *Op : U.operands())
+      if (isa<ConstantExpr, ConstantAggregate>(Op))
+        Found.insert(cast<Constant>(Op));
+  };
+  for (Function &F : M)
+    for_each(instructions(F), Search);
+  for (size_t N = 0; N != Found.size(); ++N)
+    Search(*Found[N]);
+  SmallVector<Constant *> Casts(
+      make_filter_range(Found, IsaPred<AddrSpaceCastOperator>));
   convertUsersOfConstantsToInstructions(Casts, /*RestrictToFunc=*/nullptr,
                                         /*RemoveDeadConstants=*/false,
                                         /*IncludeSelf=*/true);

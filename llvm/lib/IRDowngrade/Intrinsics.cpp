@@ -144,6 +144,9 @@ Value *downgrade::legalizeIntrinsic(Downgrade &D, IRBuilderBase &B,
   if (Name == "allow.runtime.check" || Name == "allow.ubsan.check")
     return B.getTrue();
 
+  if (Name == "readcyclecounter" && D.isPTX())
+    return D.callOldIntrinsic(B, "llvm.nvvm.read.ptx.sreg.clock64", I.getType(),
+                              {});
   if (Name == "ubsantrap")
     return B.CreateIntrinsic(B.getVoidTy(), Intrinsic::trap, {});
   if (is_contained({"assume", "debugtrap", "expect", "sideeffect", "trap"},

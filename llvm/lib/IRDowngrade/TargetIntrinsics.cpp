@@ -76,6 +76,20 @@ static Value *callInstruction(IRBuilderBase &B, IntrinsicInst &I,
                        Register + ";",
                    Ty);
   }
+  if (auto [Mode, Kind] = Name.rsplit('.');
+      Mode.starts_with("shfl.sync.") && (Kind == "i32" || Kind == "f32")) {
+    SmallVector<Value *> Args(I.args());
+    Args[1] = B.CreateBitCast(Args[1], B.getInt32Ty());
+    return B.CreateBitCast(
+        callAsm(B, Mode + ".b32 $0, $2, $3, $4, $1;", B.getInt32Ty(), Args),
+        Ty);
+  }
+  if (Name == "vote.ballot.sync")
+    return callAsm(B,
+                   "{ .reg .pred p; setp.ne.u32 p, $2, 0; vote.sync.ballot.b32 "
+                   "$0, p, $1; }",
+                   Ty,
+                   {I.getArgOperand(0), B.CreateZExt(I.getArgOperand(1), Ty)});
   StringRef Text =
       StringSwitch<StringRef>(Name)
           .Case("activemask", "activemask.b32 $0;")

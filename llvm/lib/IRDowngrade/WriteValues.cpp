@@ -221,9 +221,14 @@ void Writer::writeOpcode(const User &U) {
   if (Name == "ptrtoaddr")
     Name = "ptrtoint";
   if (Name == "addrspacecast" && D.is32()) {
-    // On a GPU the cast changes the bits. Only llvm.used does not care.
-    if (D.TT.isAMDGPU() || (D.isPTX() && !InListOfUsed))
-      D.refuse("this 'addrspacecast'");
+    // On a GPU the cast changes the bits, except those of a global address.
+    // Only llvm.used does not care.
+    const auto &Cast = cast<AddrSpaceCastOperator>(U);
+    unsigned From = Cast.getSrcAddressSpace(), To = Cast.getDestAddressSpace();
+    bool KeepsBits = From == PTXGlobal && To == PTXGeneric;
+    if (D.TT.isAMDGPU() || (D.isPTX() && !KeepsBits && !InListOfUsed))
+      D.refuse("an 'addrspacecast' from " + Twine(From) + " to " + Twine(To) +
+               (isa<Constant>(U) ? " in a constant" : ""));
     Name = "bitcast";
   }
   if (Name == "ptrtoint" || Name == "inttoptr") {

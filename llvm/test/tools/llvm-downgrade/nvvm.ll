@@ -31,6 +31,19 @@ define ptx_kernel void @kernel(ptr %p, float %x, i32 %n) "nvvm.maxntid"="64,2" {
   ret void
 }
 
+; CHECK-LABEL: define i32 @warp(
+; NEW: call i32 @llvm.nvvm.shfl.sync.up.i32(i32 -1, i32 %x, i32 1, i32 0)
+; OLD: call i32 asm sideeffect "shfl.sync.up.b32 $0, $2, $3, $4, $1;", "=r,r,r,r,r,~{memory}"(i32 -1, i32 %x, i32 1, i32 0)
+; NEW: call i32 @llvm.nvvm.vote.ballot.sync(i32 %up, i1 true)
+; OLD: vote.sync.ballot.b32 $0, p, $1; }", "=r,r,r,~{memory}"(i32 %up, i32 1)
+; OLD: call i8 addrspace(1)* @llvm.nvvm.ptr.gen.to.global.p1i8.p0i8(i8* inttoptr (i64 8 to i8*))
+define i32 @warp(i32 %x) {
+  %up = call i32 @llvm.nvvm.shfl.sync.up.i32(i32 -1, i32 %x, i32 1, i32 0)
+  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 %up, i1 true)
+  store i8 0, ptr addrspace(1) addrspacecast (ptr inttoptr (i64 8 to ptr) to ptr addrspace(1))
+  ret i32 %votes
+}
+
 ; Only what may be fused stays an fmul.
 ; CHECK-LABEL: define float @math(
 ; CHECK:      %strict = call float @llvm.nvvm.mul.rn.f(float %x, float %x)
