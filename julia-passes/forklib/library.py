@@ -5,7 +5,6 @@ import ctypes
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from . import corpus
@@ -123,9 +122,9 @@ class Library:
     def compile_in_threads(self, jobs: Sequence[Job], threads: int) -> list[bytes]:
         """The results of both ways, for each job in turn."""
         self.initialize_targets()
-        calls = [partial(way, job) for job in jobs for way in (self.compile, self.emit)]
         with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(lambda call: call(), calls))
+            started = [pool.submit(way, job) for job in jobs for way in (self.compile, self.emit)]
+            return [future.result() for future in started]
 
 
 def varied_jobs(count: int) -> list[Job]:

@@ -7,6 +7,7 @@ import re
 import tarfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from .build import Build
 from .library import TARGET, library_path
@@ -76,7 +77,7 @@ def write_tarball(path: Path, top: str, members: Mapping[str, Member]) -> None:
         replacing(path) as file,
         # The next levels take much longer, for a tenth of the size.
         gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as compressed,
-        tarfile.open(fileobj=compressed, mode="w") as archive,
+        tarfile.open(fileobj=cast(BinaryIO, compressed), mode="w") as archive,
     ):
         for name, member in members.items():
             content = member if isinstance(member, bytes) else member.read_bytes()
@@ -107,7 +108,7 @@ def make_tarball(build: Build) -> Path:
         members = _members(build, version)
 
         def state() -> str:
-            return repr([(name, _stamp(item)) for name, item in {**members, "": path}.items()])
+            return repr([_stamp(path), *((name, _stamp(item)) for name, item in members.items())])
 
         if not (path.exists() and record.exists() and record.read_text() == state()):
             progress(f"packing {path}")

@@ -91,8 +91,8 @@ class FailedRuns(unittest.TestCase):
         first = self.python(f"""if True:
             from forklib.system import locked, run
             with locked(place) as lock:
-                run(["sh", "-c", "echo begun; cat '{gate}' > '{self.old}'"], show=True, locks=[lock])
-            """)
+                script = "echo begun; cat '{gate}' > '{self.old}'"
+                run(["sh", "-c", script], show=True, locks=[lock])""")
         self.assertEqual(first.stderr.readline(), "begun\n")
         first.kill()
         first.wait()

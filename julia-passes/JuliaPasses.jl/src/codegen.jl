@@ -15,8 +15,10 @@ function data_layout(triple::String)
     # Julia picks the wrong field of a struct unless the layout aligns i128 as the host does.
     common = "e-i64:64-i128:$(8Base.datatype_alignment(Int128))-v16:16-v32:32"
     vectors = "v24:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+    # Julia 1.10 writes invalid IR if the stack has an address space. The library moves it there.
+    stack = VERSION < v"1.11-" ? "" : "-A5"
     own = triple == PTX_TRIPLE ? "n16:32:64" : triple == SPIRV_TRIPLE ? "$vectors-G1" :
-        "$vectors-v2048:2048-p2:32:32-p3:32:32-p5:32:32-p6:32:32-n32:64-S32-A5-G1-ni:7"
+        "$vectors-v2048:2048-p2:32:32-p3:32:32-p5:32:32-p6:32:32-n32:64-S32$stack-G1-ni:7"
     return "$common-$own-ni:10:11:12:13"
 end
 

@@ -8,6 +8,9 @@ const DOUBLE = (Ptr{Float32}, NTuple{2,Float32})
 @noinline twice(v) = 2v
 call!(x) = (unsafe_store!(x, twice(unsafe_load(x))); nothing)
 
+@noinline maybe(v) = v < 0 ? nothing : v
+optional!(x) = (unsafe_store!(x, something(maybe(unsafe_load(x)), 0f0)); nothing)
+
 unstable = 1f0
 @inline scaled(v) = unstable * v
 dispatch!(x) = (unsafe_store!(x, scaled(1f0)::Float32); nothing)
@@ -44,6 +47,7 @@ host_ir(f, types; color=false, options...) =
     # A shared object for AMDGPU.
     @test object[1:4] == b"\x7fELF" && object[17] == 3 && object[19] == 224
     @test compile(host_ir(double!, DOUBLE); target="gfx90a")[17] == 3
+    @test compile(optional!, (Ptr{Float32},); target="gfx1100")[17] == 3
 
     if Libc.Libdl.dlsym(JuliaPasses.library(), :LLVMInitializeSPIRVTarget; throw_error=false) === nothing
         @test occursin("no target", message_of(() -> compile(double!, DOUBLE; target="spirv64")))
