@@ -9,7 +9,7 @@ declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
 ; CHECK-NEXT: [[OUT:%.*]] = icmp sge i64 [[K]], %n
 ; CHECK-NEXT: select i1 [[OUT]], i64 -1, i64 [[K]]
 ; PIPELINE-LABEL: @position(
-; PIPELINE-NOT: add {{.*}}1{{$}}
+; PIPELINE-NOT: add {{.*}}, {{-?}}1{{$}}
 ; PIPELINE:     ret
 define i64 @position(i32 %block, i64 %n) {
   %tid = call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.tid.x()
@@ -21,6 +21,27 @@ define i64 @position(i32 %block, i64 %n) {
   %k = add i64 %i, -1
   %r = select i1 %out, i64 -1, i64 %k
   ret i64 %r
+}
+
+; CHECK-LABEL: @matrix(
+; CHECK:      [[ROW:%.*]] = zext i32 %tid to i64
+; CHECK-NEXT: icmp ult i64 [[ROW]], 1
+; CHECK:      [[K:%.*]] = add i64 %start, [[ROW]]
+; CHECK-NEXT: [[A:%.*]] = getelementptr float, ptr %p, i64 [[K]]
+; CHECK-NEXT: [[B:%.*]] = getelementptr float, ptr [[A]], i64 1
+; CHECK-NEXT: [[C:%.*]] = getelementptr i8, ptr [[B]], i64 -4
+; CHECK-NEXT: ptr null, ptr [[C]]
+define ptr @matrix(ptr %p, i64 %rows, i64 %column) {
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %t = add nuw i32 %tid, 1
+  %i = zext i32 %t to i64
+  %first = icmp ult i64 %i, 2
+  %start = mul i64 %rows, %column
+  %row = getelementptr float, ptr %p, i64 %i
+  %back = getelementptr i8, ptr %row, i64 -4
+  %element = getelementptr float, ptr %back, i64 %start
+  %r = select i1 %first, ptr null, ptr %element
+  ret ptr %r
 }
 
 ; CHECK-LABEL: @may_wrap(
