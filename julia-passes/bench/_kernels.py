@@ -36,7 +36,7 @@ def _assemble(ptx: str, processor: str) -> dict[str, Kernel]:
     with tempfile.TemporaryDirectory() as scratch:
         source, output = Path(scratch, "kernels.ptx"), Path(scratch, "kernels.cubin")
         source.write_text(ptx)
-        command = [str(find_tool("ptxas")), "-v", f"-arch={processor}", str(source), "-o", output]
+        command = [str(find_tool("ptxas")), "-v", f"-arch={processor}", f"-o={output}", str(source)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
             raise ForkError(f"ptxas failed: {done.stderr}")

@@ -78,7 +78,7 @@ def compare(gpu: Driver, contenders: list[Contender]) -> None:
         kernels = [_Loaded(gpu, work, name, contender) for contender in contenders]
         _check(name, work, kernels)
         rounds = [[kernel.milliseconds() for kernel in kernels] for _ in range(ROUNDS)]
-        peer, *others = map(statistics.median, zip(*rounds, strict=True))
+        peer, *others = (statistics.median(times) for times in zip(*rounds, strict=True))
         ratios = (f"{time / peer:12.3f}" for time in others)
         print(f"{name:11} {work.size:6} {peer:9.3f} ms", *ratios, flush=True)
 
