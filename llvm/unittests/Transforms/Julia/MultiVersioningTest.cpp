@@ -139,9 +139,6 @@ TEST(JuliaMultiVersioning, RefusesBadTables) {
   refuse(Table + Indices + "declare void @f()" +
              flags({specs(FullTarget), R"(!"julia.mv.suffix", !"a\00b")"}),
          "julia.mv.suffix cannot be part of a name");
-  refuse(Table + Indices + "declare void @f()" +
-             flags({specs(R"(!{!"one", !"+a,b", i32 0, i32 2})")}),
-         "the feature 'b' of target 1");
   refuse("target datalayout = \"p:16:16\"\n" + Table + Indices + Rest,
          "at least 32 bits");
 

@@ -15,7 +15,6 @@
 
 #include "ClonePlan.h"
 #include "ConstantUses.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -260,20 +259,8 @@ static Error checkBlockAddresses(const Function &F) {
   return Error::success();
 }
 
-static Error checkFeatures(const ClonePlan &Plan) {
-  for (auto [Index, Target] : enumerate(Plan.Targets))
-    for (StringRef Item : split(Target.Features, ','))
-      if (!Item.empty() && Item.front() != '+' && Item.front() != '-')
-        return createStringError("the feature '" + Item + "' of " +
-                                 Plan.describeTarget(Index) +
-                                 " must begin with + or -");
-  return Error::success();
-}
-
 Error julia::prepareCloning(ClonePlan &Plan, Module &M, const Dialect &D,
                             bool External) {
-  if (Error E = checkFeatures(Plan))
-    return E;
   if (Error E = readTables(Plan, M, D, External))
     return E;
   for (const auto &[F, A] : Plan.Functions) {

@@ -166,10 +166,15 @@ static void cloneBody(Function &From, Function &To, ValueToValueMapTy &Map) {
 /// Gives \p F, which still has the attributes of the original, those of \p
 /// Target.
 static void applySettings(Function &F, const CloneTarget &Target) {
-  SmallVector<StringRef, 2> Features;
+  SmallVector<std::string> Features;
   if (Attribute Own = F.getFnAttribute(TargetFeaturesAttr); Own.isValid())
-    Features.push_back(Own.getValueAsString());
-  Features.push_back(Target.Features);
+    Features.push_back(Own.getValueAsString().str());
+  for (StringRef Item : split(Target.Features, ',')) {
+    // An item without a sign has always turned its feature off.
+    bool NeedsSign = !AllowsEmptyFeatureItems && !Item.empty() &&
+                     Item.front() != '+' && Item.front() != '-';
+    Features.push_back(((NeedsSign ? "-" : "") + Item).str());
+  }
   if (!AllowsEmptyFeatureItems)
     erase(Features, "");
   F.addFnAttr(TargetFeaturesAttr, join(Features, ","));
