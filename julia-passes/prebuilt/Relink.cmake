@@ -18,7 +18,9 @@ list(FILTER patched_sources INCLUDE REGEX "\\.cpp$")
 add_library(PatchedLLVM OBJECT ${patched_sources})
 foreach(target AMDGPU NVPTX)
   set(directory lib/Target/${target})
-  set_source_files_properties(${patched}/${directory}/${target}TargetMachine.cpp PROPERTIES
+  set(target_sources ${patched_sources})
+  list(FILTER target_sources INCLUDE REGEX "/${directory}/")
+  set_source_files_properties(${target_sources} PROPERTIES
     INCLUDE_DIRECTORIES "${patched}/${directory};${source}/${directory};${UPSTREAM_TABLES}")
 endforeach()
 fork_upstream_code(PatchedLLVM)
