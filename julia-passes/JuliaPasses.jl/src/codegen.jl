@@ -56,8 +56,7 @@ function empty_module(triple::String)
     return safe
 end
 
-function find_instance(f, argtypes, world::UInt)
-    types = Base.to_tuple_type(argtypes)
+function find_instance(f, types::Type, world::UInt)
     signature = Base.signature_type(f, types)
     Base.isdispatchtuple(signature) ||
         throw(ArgumentError("the argument types of a kernel must be concrete, not $types"))
@@ -115,16 +114,13 @@ function renumber(ir::String)
     return replace(ir, counter => old -> get!(numbers, old, length(numbers) + 1))
 end
 
-"The module of the kernel `f`, as text."
-function kernel_ir(f, argtypes, triple::String, name::Union{Nothing,AbstractString})
-    world = Base.get_world_counter()
-    instance = find_instance(f, argtypes, world)
-    name == "" && throw(ArgumentError("the name of a kernel cannot be empty"))
+function generate_ir(instance::Core.MethodInstance, world::UInt, triple::String, name::String)
+    isempty(name) && throw(ArgumentError("the name of a kernel cannot be empty"))
     safe = empty_module(triple)
     native = C_NULL
     try
         native, code = emit_native(instance, world, safe)
-        return renumber(print_kernel(find_entry(native, code), String(something(name, instance.def.name)), triple))
+        return renumber(print_kernel(find_entry(native, code), name, triple))
     finally
         # Julia has no function that frees its record. But if the record starts with the module, which
         # is nearly all of its memory, then disposing of that frees both.
@@ -132,5 +128,25 @@ function kernel_ir(f, argtypes, triple::String, name::Union{Nothing,AbstractStri
             @host LLVMOrcDisposeThreadSafeModule(native::Handle)::Cvoid
         end
         @host LLVMOrcDisposeThreadSafeModule(safe::Handle)::Cvoid
+    end
+end
+
+# The kernels of the newest world. Defining any method starts another world.
+const KERNELS = IdDict{Any,@NamedTuple{ir::String, label::String}}()
+const KERNELS_WORLD = Ref(UInt(0))
+const KERNELS_LOCK = ReentrantLock()
+
+"The module of the kernel `f` as text, and a label for messages."
+function get_kernel(f, argtypes, triple::String, name::Union{Nothing,AbstractString})
+    types = Base.to_tuple_type(argtypes)
+    key = (Base.signature_type(f, types), triple, name === nothing ? name : String(name))
+    @lock KERNELS_LOCK begin
+        world = Base.get_world_counter()
+        world == KERNELS_WORLD[] || (empty!(KERNELS); KERNELS_WORLD[] = world)
+        get!(KERNELS, key) do
+            instance = find_instance(f, types, world)
+            ir = generate_ir(instance, world, triple, String(something(name, instance.def.name)))
+            (; ir, label="$(instance.def.name)($(join(types.parameters, ", ")))")
+        end
     end
 end

@@ -57,8 +57,7 @@ function compile_ir(ir::Data, label::String, output::Cint; target::AbstractStrin
 end
 
 function compile_function(f, argtypes, output::Cint; target, name=nothing, options...)
-    ir = kernel_ir(f, argtypes, triple_of(target), name)
-    label = "$f($(join(Base.to_tuple_type(argtypes).parameters, ", ")))"
+    (; ir, label) = get_kernel(f, argtypes, triple_of(target), name)
     return compile_ir(ir, label, output; target, options...)
 end
 
@@ -135,7 +134,7 @@ emits it. The other keywords are those of [`compile`](@ref).
 function code_llvm(io::IO, f, argtypes; target::AbstractString="sm_90",
                    optimize::Bool=true, name=nothing, options...)
     write(io, optimize ? compile_function(f, argtypes, IR; target, name, options...) :
-                         kernel_ir(f, argtypes, triple_of(target), name))
+                         get_kernel(f, argtypes, triple_of(target), name).ir)
     return
 end
 

@@ -81,14 +81,14 @@ end
 "Text or bytes."
 const Data = Union{AbstractString,AbstractVector{UInt8}}
 
-as_bytes(data::AbstractString) = Vector{UInt8}(String(data))
+as_bytes(data::AbstractString) = String(data)
 as_bytes(data::AbstractVector{UInt8}) = convert(Vector{UInt8}, data)
 
 "Calls `use` with a memory buffer that holds `data`."
 function with_buffer(use, data::Data, name::String)
     bytes = as_bytes(data)
     buffer = @gpu LLVMCreateMemoryBufferWithMemoryRangeCopy(
-        bytes::Ptr{UInt8}, length(bytes)::Csize_t, name::Cstring)::Handle
+        bytes::Ptr{UInt8}, sizeof(bytes)::Csize_t, name::Cstring)::Handle
     return disposing(use, :LLVMDisposeMemoryBuffer, buffer)
 end
 

@@ -56,6 +56,12 @@ host_ir(f, types; color=false, options...) =
     end
 end
 
+@testset "a callee that is redefined" begin
+    @test !occursin("0f40400000", compile(call!, (Ptr{Float32},)))
+    @eval @noinline twice(v::Float32) = 3v
+    @test occursin("0f40400000", compile(call!, (Ptr{Float32},)))
+end
+
 @testset "libraries" begin
     types = (Ptr{Float32},)
     @test occursin("halve", message_of(() -> compile(external!, types; target="gfx90a")))
