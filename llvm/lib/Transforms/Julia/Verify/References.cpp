@@ -124,6 +124,10 @@ std::optional<References::Pointer> References::getSource(const Instruction &I,
     return Operand(0, I.getOperand(0)->getType()->isVectorTy() ? Index : 0);
   case Instruction::Alloca:
     return Pointer();
+  case Instruction::PHI:
+    if (const Value *Only = cast<PHINode>(I).hasConstantValue())
+      return Pointer(Only, Index);
+    break;
   case Instruction::Load:
     if (hasDataPointer(I.getType()))
       return Operand(0, 0);
@@ -271,7 +275,9 @@ bool References::standsFor(Ref Whole, Ref R) {
     bool Parallel = Wholes && Wholes->Selector == Parts->Selector &&
                     Wholes->Inputs.size() == Parts->Inputs.size();
     // The input of a phi may be from an earlier turn than Left.
-    if (!Parallel && Left != NoRef && isa<PHINode>(Right.first))
+    if (!Parallel && Left != NoRef && isa<PHINode>(Right.first) &&
+        !DT.properlyDominates(Left.first->getParent(),
+                              Right.first->getParent()))
       return false;
     for (auto [Number, Part] : enumerate(Parts->Inputs))
       Worklist.push_back({Parallel ? Wholes->Inputs[Number] : Left, Part});
@@ -308,6 +314,19 @@ bool References::isImmutable(const Instruction &Load) const {
                 Name == "jtbaa_memoryown") &&
                D.has(Feature::MemoryHeaderTBAA);
       });
+}
+
+/// Julia gives TBAA to every load of a field. LLVM may drop that and keep
+/// !invariant.load, which the lowering then removes. This tells such a load by
+/// what else Julia has left on it, or on the immutable value that it reads.
+static bool mayHaveBeenInvariant(const LoadInst &Load) {
+  const auto *Passed =
+      dyn_cast<Argument>(Load.getPointerOperand()->stripInBoundsOffsets());
+  return !Load.hasMetadata(LLVMContext::MD_tbaa) &&
+         (Load.hasMetadata(LLVMContext::MD_dereferenceable) ||
+          Load.hasMetadata(LLVMContext::MD_dereferenceable_or_null) ||
+          (Passed && isPointerIn(Passed->getType(), AddrSpace::Derived) &&
+           Passed->onlyReadsMemory()));
 }
 
 /// Whether \p V is the type in an object's header, as julia.typeof is lowered.
@@ -359,16 +378,12 @@ std::optional<SmallVector<Ref, 2>> References::getKeepers(Ref R) {
 
   if (const auto *Load = dyn_cast<LoadInst>(R.first)) {
     const Value *Address = Load->getPointerOperand();
-    if (isSpecialPointer(Address->getType()) && isImmutable(*Load))
+    if (isSpecialPointer(Address->getType()) &&
+        (isImmutable(*Load) || mayHaveBeenInvariant(*Load)))
       return Keepers{trace(Address)};
     if (isRootedByRuntime(*Load))
       return Keepers();
     const auto *Base = dyn_cast<Argument>(Address->stripInBoundsOffsets());
-    // So Julia passes an immutable value. A load that was hoisted out of a loop
-    // has no other sign of that left.
-    if (Base && isPointerIn(Base->getType(), AddrSpace::Derived) &&
-        Base->onlyReadsMemory() && !Load->hasMetadata(LLVMContext::MD_tbaa))
-      return Keepers();
     if (Base && !isSpecialPointer(Base->getType()) &&
         !isSpecialPointer(Address->getType()) &&
         Load->getType()->isPointerTy() &&

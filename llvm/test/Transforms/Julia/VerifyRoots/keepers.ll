@@ -15,12 +15,13 @@ declare void @use(...) memory(read)
 @constant = external global ptr, !julia.constgv !{}
 @variable = external global ptr addrspace(10)
 
-define void @permanent(ptr addrspace(11) readonly %immutable) {
+define void @permanent(ptr addrspace(11) readonly %immutable, ptr addrspace(10) %owner) {
   %raw = load ptr, ptr @constant
   %global = addrspacecast ptr %raw to ptr addrspace(10)
   %field = load ptr addrspace(10), ptr addrspace(11) %immutable
+  %hoisted = load ptr addrspace(10), ptr addrspace(10) %owner, !dereferenceable !{i64 8}
   call void @safepoint()
-  call void (...) @use(ptr addrspace(10) %global, ptr addrspace(10) %field)
+  call void (...) @use(ptr addrspace(10) %global, ptr addrspace(10) %field, ptr addrspace(10) %hoisted)
   ret void
 }
 

@@ -81,6 +81,26 @@ define i64 @memory_data() {
   ret i64 %number
 }
 
+define i64 @memory_after_a_loop(i1 %c) {
+  %frame = call ptr @julia.new_gc_frame(i32 1)
+  call void @julia.push_gc_frame(ptr %frame, i32 1)
+  %slot0 = call ptr @julia.get_gc_frame_slot(ptr %frame, i32 0)
+  br label %loop
+loop:
+  %x = call ptr addrspace(10) @make()
+  %field = getelementptr i8, ptr addrspace(10) %x, i64 8
+  %raw = load ptr, ptr addrspace(10) %field, !tbaa !2
+  br i1 %c, label %loop, label %done
+done:
+  %last = phi ptr addrspace(10) [ %x, %loop ]
+  %last.raw = phi ptr [ %raw, %loop ]
+  %data = addrspacecast ptr %last.raw to ptr addrspace(13)
+  store ptr addrspace(10) %last, ptr %slot0
+  call void @safepoint()
+  %number = load i64, ptr addrspace(13) %data
+  ret i64 %number
+}
+
 ; CHECK:      a GC root is missing in function wrong_lane{{$}}
 ; CHECK-NEXT: %v#1 has no root at this safepoint
 ; CHECK-NEXT:   call void @safepoint()
