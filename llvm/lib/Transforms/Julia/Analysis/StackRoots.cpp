@@ -9,6 +9,8 @@
 #include "StackRoots.h"
 #include "Lifetimes.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Features.h"
@@ -45,6 +47,7 @@ private:
   void moveWhole(CallInst &Call, AllocaInst &Alloca);
   bool holdsOnlyReferences(const AllocaInst &Alloca) const;
   void checkUsers(AllocaInst &Alloca);
+  void findRoamingStores();
 
   Function &F;
   const Components &Types;
@@ -234,6 +237,31 @@ void StackRootFinder::checkUsers(AllocaInst &Alloca) {
   }
 }
 
+void StackRootFinder::findRoamingStores() {
+  const DataLayout &DL = F.getDataLayout();
+  std::optional<DenseSet<const BasicBlock *>> InCycles;
+  for (StoreInst *Store : Result.Mirrored) {
+    Value *Address = Store->getPointerOperand();
+    APInt Offset(DL.getIndexTypeSizeInBits(Address->getType()), 0);
+    if (isa<AllocaInst>(Address->stripAndAccumulateConstantOffsets(
+            DL, Offset, /*AllowNonInbounds=*/true)))
+      continue;
+    if (!InCycles) {
+      InCycles.emplace();
+      for (auto SCC = scc_begin(&F); !SCC.isAtEnd(); ++SCC)
+        if (SCC.hasCycle())
+          InCycles->insert(SCC->begin(), SCC->end());
+    }
+    if (!InCycles->contains(Store->getParent()))
+      continue;
+    for (AllocaInst *Alloca : findTargets(Address).Allocas)
+      if (Alloca->isStaticAlloca() && !Result.Moved.contains(Alloca) &&
+          !Alloca->getAllocatedType()->isScalableTy())
+        Result.Roaming[Store].push_back(
+            {Alloca, getSpanInWords(*Alloca, Types)});
+  }
+}
+
 StackRoots StackRootFinder::run(const RootUses &Uses) {
   for (AllocaInst *Alloca : Uses.Allocas)
     if (isReferenceAlloca(*Alloca))
@@ -249,6 +277,7 @@ StackRoots StackRootFinder::run(const RootUses &Uses) {
   }
   for (AllocaInst *Alloca : make_first_range(Result.Moved))
     checkUsers(*Alloca);
+  findRoamingStores();
   return std::move(Result);
 }
 

@@ -33,6 +33,12 @@ struct StackRoots {
   SmallMapVector<AllocaInst *, uint64_t, 4> Moved;
   /// The stores whose references are copied, in scan order.
   SmallSetVector<StoreInst *, 4> Mirrored;
+  /// An alloca and the number of its words.
+  using Span = std::pair<AllocaInst *, uint64_t>;
+  /// The mirrored stores that may write another place on each turn of a loop,
+  /// with the allocas that they may write. One copy would keep only the last
+  /// reference alive, so each word of those has its own.
+  SmallDenseMap<StoreInst *, SmallVector<Span, 1>, 1> Roaming;
   /// The stores that made an alloca move, and the calls that return references
   /// in memory.
   SmallPtrSet<const Instruction *, 4> Triggers;

@@ -38,6 +38,8 @@ private:
   void moveBefore(Instruction *I);
   CallInst *emitCall(IntrinsicKind Kind, Type *Result, ArrayRef<Value *> Args);
   CallInst *emitSlotAddress(unsigned Slot, StringRef NamePrefix = "");
+  Value *emitCopyNumber(StoreInst &Store, ArrayRef<StackRoots::Span> Spans,
+                        unsigned &Copies);
   void storeToSlot(unsigned Slot, RootId Id, CallInst &Before);
   void resetSlots(MutableArrayRef<unsigned> Slots, CallInst &Before);
   void updateSlots(unsigned Safepoint);
@@ -167,21 +169,55 @@ void FrameBuilder::moveAlloca(AllocaInst &Alloca, unsigned Slot) {
   }
 }
 
+/// Numbers the words of \p Spans from 1 on, and emits the number of the one
+/// that
+/// \p Store writes, or 0 if it writes elsewhere. Adds them all to \p Copies.
+Value *FrameBuilder::emitCopyNumber(StoreInst &Store,
+                                    ArrayRef<StackRoots::Span> Spans,
+                                    unsigned &Copies) {
+  const DataLayout &DL = F.getDataLayout();
+  Type *IntPtrTy = B.getIntPtrTy(DL);
+  auto Int = [&](uint64_t N) { return ConstantInt::get(IntPtrTy, N); };
+  auto AsInteger = [&](Value *Pointer) {
+    return B.CreatePtrToInt(B.CreateAddrSpaceCast(Pointer, B.getPtrTy()),
+                            IntPtrTy);
+  };
+  moveBefore(&Store);
+  Value *Address = AsInteger(Store.getPointerOperand());
+  Value *Number = Int(0);
+  for (auto [Alloca, Words] : Spans) {
+    Value *Offset = B.CreateSub(Address, AsInteger(Alloca));
+    Value *Word = B.CreateUDiv(Offset, Int(DL.getPointerSize()));
+    Value *IsInside = B.CreateICmpULT(Word, Int(Words));
+    Number = B.CreateSelect(IsInside, B.CreateAdd(Word, Int(Copies)), Number);
+    Copies += Words;
+  }
+  return Number;
+}
+
 void FrameBuilder::mirrorStores() {
   const Components &Types = Roots.Bases.getComponents();
   unsigned Slot = Layout.FirstMirrorSlot;
   for (StoreInst *Store : Roots.Stack.Mirrored) {
     Value *Stored = Store->getValueOperand();
+    unsigned Copies = 1;
+    Value *Copy = nullptr;
+    if (auto Spans = Roots.Stack.Roaming.find(Store);
+        Spans != Roots.Stack.Roaming.end())
+      Copy = emitCopyNumber(*Store, Spans->second, Copies);
     for (unsigned Component : seq<unsigned>(Types.count(Stored->getType()))) {
       moveBefore(D.has(Feature::SlotAddressesPerBlock) ? Store
                                                        : Frame->getNextNode());
-      Value *Address = emitSlotAddress(Slot++, "gc_slot_addr");
+      Value *Address = emitSlotAddress(Slot, "gc_slot_addr");
+      Slot += Copies;
       ComponentPath Path = Types.locate(Stored->getType(), Component);
       Value *Object =
           Path.IsTracked
               ? Values.emitComponent(Stored, Path, Store)
               : Values.emitRoot(Roots.Bases.getRoot(Stored, Component), Store);
       moveBefore(Store);
+      if (Copy)
+        Address = B.CreateInBoundsGEP(Object->getType(), Address, Copy);
       B.CreateStore(Object, Address);
     }
   }

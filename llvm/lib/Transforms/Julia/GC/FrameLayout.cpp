@@ -105,10 +105,15 @@ std::optional<FrameLayout> FrameLayout::compute(Function &F, GCRoots &Roots,
     Reserve(Roots.Stack.Moved.lookup(Alloca), Alloca);
   }
   Layout.FirstMirrorSlot = Next;
-  for (StoreInst *Store : Roots.Stack.Mirrored)
-    Reserve(
-        Roots.Bases.getComponents().count(Store->getValueOperand()->getType()),
-        Store);
+  for (StoreInst *Store : Roots.Stack.Mirrored) {
+    uint64_t Copies = 1;
+    for (auto [Alloca, Words] : Roots.Stack.Roaming.lookup(Store))
+      Copies = SaturatingAdd(Copies, Words);
+    Type *Stored = Store->getValueOperand()->getType();
+    Reserve(SaturatingMultiply<uint64_t>(
+                Copies, Roots.Bases.getComponents().count(Stored)),
+            Store);
+  }
   Layout.FirstRootSlot = Next;
 
   // The frame must be popped before such a call.
