@@ -1,5 +1,6 @@
 """Turns the repository's files and series/manifest.toml into commits."""
 
+import itertools
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -85,7 +86,7 @@ def _assign(manifest: Manifest, paths: Sequence[str]) -> list[list[str]]:
 
     def take(patterns: Sequence[str]) -> list[str]:
         taken = []
-        for pattern in (word for pattern in patterns for word in _expand(pattern)):
+        for pattern in itertools.chain.from_iterable(map(_expand, patterns)):
             found = [path for path in free if fnmatchcase(path, pattern)]
             if not found:
                 raise ForkError(f"{MANIFEST}: no file is left that matches {pattern}")

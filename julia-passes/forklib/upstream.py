@@ -41,6 +41,7 @@ PARTS = (
     "llvm/test/lit.*",
     "llvm/tools/llc",
     "llvm/tools/opt",
+    "llvm/unittests/CMakeLists.txt",
     "llvm/unittests/Transforms/CMakeLists.txt",
 )
 

@@ -1,3 +1,7 @@
+if(NOT LLVM_ENABLE_JULIA)
+  return()
+endif()
+
 set(LLVM_LINK_COMPONENTS
   AllTargetsAsmParsers
   AllTargetsCodeGens

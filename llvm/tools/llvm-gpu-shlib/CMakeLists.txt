@@ -1,6 +1,7 @@
 # libLLVMGPU: the GPU targets and the Julia passes behind LLVM's C API, for a
 # process that already has another LLVM.
-if(NOT LLVM_ENABLE_PIC OR NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+if(NOT LLVM_ENABLE_JULIA OR NOT LLVM_ENABLE_PIC
+   OR NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   return()
 endif()
 
