@@ -11,7 +11,7 @@ from forklib.system import Command, run
 
 from ._measure import Cost, compare
 
-RUNS = 5
+RUNS = 3
 
 
 def report(build: Build) -> None:
