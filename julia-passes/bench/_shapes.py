@@ -133,16 +133,6 @@ class Writer:
     def read(self, address: str) -> None:
         self.do(f"call void @show(i64 {self.value(f'load i64, {INTERIOR} {address}')})")
 
-    def hold(self, root: str) -> str:
-        """Returns a new object whose field is read, and holds `root` on each of two paths."""
-        holder = self.allocate(8)
-        address = self.interior(holder)
-        self.do(f"store {OBJECT} {root}, {INTERIOR} {address}")
-        with self.sometimes():
-            self.do(f"store {OBJECT} {root}, {INTERIOR} {address}")
-        self.value(f"load {OBJECT}, {INTERIOR} {address}")
-        return holder
-
     def keep(self, root: str) -> None:
         self.do(f"call void @keep({OBJECT} {root})")
 
@@ -296,13 +286,6 @@ def long_allocs(w: Writer, n: int) -> None:
             w.write(address)
     for address in addresses:
         w.read(address)
-
-
-@_shape(passes.ALLOC_OPT)
-def held_allocs(w: Writer, n: int) -> None:
-    """N objects that escape until the slot of another has been promoted."""
-    for _ in range(n):
-        w.hold(w.allocate(8))
 
 
 @_shape(passes.ALLOC_OPT, *ROOTS)

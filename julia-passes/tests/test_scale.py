@@ -13,12 +13,6 @@ from bench._shapes import SHAPES, Shape
 ALLOCATION = "call ptr addrspace(10) @julia.gc_alloc_obj"
 
 
-def chain_of_holders(w, n):
-    held = w.allocate(8)
-    for _ in range(n - 1):
-        held = w.hold(held)
-
-
 def preserve_in_innermost_loop(w, n):
     """Its object comes from the loop around that."""
     headers = [w.open_loop() for _ in range(n - 1)]
@@ -71,12 +65,3 @@ class Scale(unittest.TestCase):
                 self.assertNotIn(ALLOCATION, text)
                 self.assertEqual(text.count("call void @llvm.lifetime.start"), n)
                 self.assertEqual(text.count("call void @llvm.lifetime.end") == n, all_end)
-
-    def test_objects_share_a_promotion(self):
-        for text in self.results(SHAPES["held-allocs"], 100):
-            self.assertNotIn(ALLOCATION, text)
-
-    def test_a_long_chain_of_holders_takes_two_runs(self):
-        for runs, left in ((1, 7), (2, 0)):
-            for text in self.results(Shape(chain_of_holders, [passes.ALLOC_OPT] * runs), 40):
-                self.assertEqual(text.count(ALLOCATION), left)

@@ -14,9 +14,6 @@
 /// One that was kept is handled again when a store of it goes away. That ends,
 /// because each such store belonged to an object that is now replaced.
 ///
-/// Some stores only go away when slots are promoted, which takes a scan of the
-/// function. After the first few of those, objects wait to share one.
-///
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/AllocOpt.h"
@@ -36,10 +33,6 @@ using namespace llvm::julia;
 STATISTIC(NumRemoved, "Number of GC allocations removed");
 STATISTIC(NumSplit, "Number of GC allocations split into fields");
 STATISTIC(NumMoved, "Number of GC allocations moved to the stack");
-
-/// How often slots are promoted for the sake of one object, and how often for
-/// all that wait.
-static constexpr unsigned MaxPromotions = 16;
 
 /// The bytes of stack that \p Alloc would take, if it is small enough.
 static std::optional<uint64_t> getStackSize(const AllocInst &Alloc,
@@ -80,9 +73,6 @@ private:
   /// Calls without uses. They stay until the end, because as safepoints they
   /// bound the lifetimes of the objects before them.
   SmallSetVector<CallInst *, 8> DeadCalls;
-  /// Objects that escape into a slot that has yet to be promoted.
-  SmallVector<AllocInst *, 0> Waiting;
-  unsigned NumEarlyPromotions = 0;
   /// Why each object was last kept, if anyone asks.
   std::optional<DenseMap<AllocInst *, HeapReason>> Kept;
 };
@@ -91,12 +81,8 @@ private:
 EscapeInfo AllocOptimizer::analyze(AllocInst &Alloc) {
   EscapeInfo Info = analyzeEscapes(Alloc, Ctx.D);
   if (Info.Escape && Ctx.Promoter.isPendingStore(*Info.Escape)) {
-    if (NumEarlyPromotions++ < MaxPromotions) {
-      Ctx.Promoter.flush();
-      Info = analyzeEscapes(Alloc, Ctx.D);
-    } else {
-      Waiting.push_back(&Alloc);
-    }
+    Ctx.Promoter.flush();
+    Info = analyzeEscapes(Alloc, Ctx.D);
   }
   Info.explainEscape(ORE);
   return Info;
@@ -189,8 +175,7 @@ void AllocOptimizer::optimizeAll(ArrayRef<AllocInst *> Allocs) {
   SmallSetVector<AllocInst *, 16> Worklist(Allocs.begin(), Allocs.end());
   while (!Worklist.empty()) {
     AllocInst *Alloc = Worklist.pop_back_val();
-    if (std::optional<uint64_t> Size = getStackSize(*Alloc, Ctx.DL);
-        Size && !DeadCalls.contains(Alloc))
+    if (std::optional<uint64_t> Size = getStackSize(*Alloc, Ctx.DL))
       optimize(*Alloc, *Size);
     Worklist.insert(Ctx.Released.begin(), Ctx.Released.end());
     Ctx.Released.clear();
@@ -202,12 +187,6 @@ bool AllocOptimizer::run(ArrayRef<AllocInst *> Allocs, bool Explain) {
   if (Explain && wantsHeapRemarks(ORE))
     Kept.emplace();
   optimizeAll(Allocs);
-  for (unsigned Round = 0; Round != MaxPromotions && !Waiting.empty();
-       ++Round) {
-    SmallVector<AllocInst *, 0> Next(reverse(Waiting));
-    Waiting.clear();
-    optimizeAll(Next);
-  }
   if (Kept)
     for (AllocInst *Alloc : Allocs)
       if (!DeadCalls.contains(Alloc))
