@@ -11,7 +11,8 @@ _WIDTH, _HEIGHT, _GAP, _MARGIN = 110, 110, 32, 50
 
 
 def _decades(values: Sequence[float]) -> range:
-    return range(math.floor(math.log10(min(values))), math.ceil(math.log10(max(values))) + 1)
+    """The exponents of at least two powers of ten, which enclose `values`."""
+    return range(math.floor(math.log10(min(values))), math.floor(math.log10(max(values))) + 2)
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:
