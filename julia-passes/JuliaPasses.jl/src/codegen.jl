@@ -49,7 +49,7 @@ function empty_module(triple::String)
     mod = @host LLVMModuleCreateWithNameInContext("kernel"::Cstring, context::Handle)::Handle
     @host LLVMSetTarget(mod::Handle, triple::Cstring)::Cvoid
     @host LLVMSetDataLayout(mod::Handle, data_layout(triple)::Cstring)::Cvoid
-    add_flag(mod, SHOULD_AGREE, "Dwarf Version" => triple == PTX_TRIPLE ? 2 : 4)
+    add_flag(mod, SHOULD_AGREE, "Dwarf Version" => 4)
     add_flag(mod, SHOULD_AGREE, "Debug Info Version" => 3)
     safe = @host LLVMOrcCreateNewThreadSafeModule(mod::Handle, owner::Handle)::Handle
     @host LLVMOrcDisposeThreadSafeContext(owner::Handle)::Cvoid
