@@ -25,11 +25,12 @@ SmallVector<CallInst *> julia::getDirectCalls(Function *F) {
 }
 
 void julia::removeAllCode(Module &M) {
-  for (GlobalValue &GV : M.global_values())
-    GV.replaceAllUsesWith(PoisonValue::get(GV.getType()));
+  // Nothing could replace a function in a constant such as no_cfi.
   M.dropAllReferences();
-  for (GlobalValue *GV : to_vector(make_pointer_range(M.global_values())))
+  for (GlobalValue *GV : to_vector(make_pointer_range(M.global_values()))) {
+    GV->removeDeadConstantUsers();
     GV->eraseFromParent();
+  }
   if (NamedMDNode *Annotations = M.getNamedMetadata("nvvm.annotations"))
     Annotations->eraseFromParent();
 }
@@ -84,6 +85,8 @@ void julia::moveBody(Function &From, Function &To, ArrayRef<Value *> Args) {
       New->takeName(&Old);
     Old.replaceAllUsesWith(New);
   }
+  if (From.hasPersonalityFn())
+    To.setPersonalityFn(From.getPersonalityFn());
   To.copyMetadata(&From, 0);
   To.takeName(&From);
   From.replaceAllUsesWith(&To);
