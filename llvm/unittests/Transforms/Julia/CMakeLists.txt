@@ -8,15 +8,18 @@ set(LLVM_LINK_COMPONENTS
   JuliaTransforms
   MC
   Passes
+  Scalar
   Support
   Target
   TargetParser
+  TransformUtils
   )
 
 add_llvm_unittest(JuliaTests
   AddressSpacesTest.cpp
   CPUFeaturesTest.cpp
   DialectTest.cpp
+  MalformedIntrinsicsTest.cpp
   MultiVersioningTest.cpp
   RuntimeLoweringTest.cpp
   TypeLoweringTest.cpp

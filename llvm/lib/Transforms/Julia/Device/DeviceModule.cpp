@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -73,6 +74,8 @@ std::optional<DevicePlan> julia::planDeviceLowering(Module &M,
   };
   std::optional<DevicePlan> Plan;
   withDeviceModule(M, Opts, TM, [&](DeviceModule &DM) {
+    if (!verifyLimits(M) || !verifyDialect(DM.D))
+      return removeAllCode(M);
     Plan = {Opts, DM.Target.Passes};
     PassOptions &Common = Plan->Opts.Common;
     Common.Julia =
