@@ -23,7 +23,7 @@
 
 #define ALIAS(Name, Target)                                                    \
   __asm__(".globl " Name "\n.type " Name ", @function\n.set " Name ","         \
-                                                                   " " Target)
+          " " Target)
 
 typedef uint64_t word;
 

@@ -85,6 +85,10 @@ void julia::moveBody(Function &From, Function &To, ArrayRef<Value *> Args) {
       New->takeName(&Old);
     Old.replaceAllUsesWith(New);
   }
+  // musttail demands the old prototype and calling convention.
+  for (BasicBlock &BB : To)
+    if (CallInst *Call = BB.getTerminatingMustTailCall())
+      Call->setTailCallKind(CallInst::TCK_None);
   if (From.hasPersonalityFn())
     To.setPersonalityFn(From.getPersonalityFn());
   To.copyMetadata(&From, 0);
