@@ -12,6 +12,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "../../lib/Transforms/Julia/LLVMCompat.h"
 #include "Arguments.h"
 #include "JuliaInstallation.h"
 #include "Pipeline.h"
@@ -149,10 +150,6 @@ static Error setDefaults(const Arguments &Args, const JuliaChoice &Choice) {
   return Error::success();
 }
 
-/// Overload resolution prefers LLVM's function, where there is one.
-template <typename ContextT>
-static void finalizeLLVMOptimizationRemarks(ContextT &) {}
-
 static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
                       raw_ostream &OS) {
   InitializeAllTargets();
@@ -183,7 +180,7 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
                                          "yaml", /*RemarksWithHotness=*/false);
   if (!E)
     E = runPipeline(M, Args, Target, !Choice.FactsPath.empty(), OS);
-  finalizeLLVMOptimizationRemarks(Ctx);
+  julia::finishRemarks(Ctx);
   return E ? std::move(E) : julia::writeFile(Args.RemarksPath, Remarks);
 }
 

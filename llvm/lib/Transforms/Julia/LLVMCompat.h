@@ -19,6 +19,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -101,6 +102,13 @@ inline constexpr bool NVPTXHasClusterSpace = LLVM_VERSION_MAJOR >= 22;
 /// The least version of PTX, times 10, where no feature names one.
 inline constexpr unsigned NVPTXDefaultPTXVersion =
     LLVM_VERSION_MAJOR >= 22 ? 32 : 60;
+
+/// Writes out the remarks that \p Ctx has kept back from their stream.
+inline void finishRemarks([[maybe_unused]] LLVMContext &Ctx) {
+#if LLVM_VERSION_MAJOR >= 22
+  finalizeLLVMOptimizationRemarks(Ctx);
+#endif
+}
 
 /// The DW_LANG code of \p Unit.
 inline unsigned getLanguage(const DICompileUnit &Unit) {
