@@ -103,7 +103,10 @@ class SharedLibrary(unittest.TestCase):
 
     @for_each_library
     def test_survives_what_a_back_end_cannot_do(self, build, library):
-        bad = SAXPY.read_bytes() + b"@a = global ptr @b\n@b = global ptr @a\n"
+        # A module that is already lowered reaches the back end unchecked.
+        bad = b'target triple = "nvptx64-nvidia-cuda"\n'
+        bad += b'!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"julia.lowered", i32 1}\n'
+        bad += b"@a = global ptr @b\n@b = global ptr @a\n"
         with self.assertRaisesRegex(LibraryError, "LLVM cannot compile this: Circular"):
             library.compile(Job(bad))
         self.assertIn(b".entry saxpy(", library.compile(Job(SAXPY.read_bytes())))

@@ -104,7 +104,11 @@ end
     @test occursin("unknown pass name", message_of(() -> run_passes(ir, "nonsense")))
     # This is a fatal error to LLVM.
     loop = "define void @f() {\n  br label %l\nl:\n  br label %l\n}\n"
-    @test occursin("MemorySSA", message_of(() -> run_passes(loop, "loop(licm)")))
+    before = compile(double!, DOUBLE)
+    for _ in 1:3
+        @test occursin("MemorySSA", message_of(() -> run_passes(loop, "loop(licm)")))
+        @test compile(double!, DOUBLE) == before
+    end
     # The facts of this Julia must not serve another.
     other = VERSION.minor == 11 ? "1.13.0" : "1.11.0"
     @test occursin("fact is missing", message_of(() -> run_passes(ir, "jl-lower-ptls<julia=$other>")))

@@ -24,8 +24,10 @@ using namespace llvm::julia;
 PassRunner::PassRunner(LLVMContext &Ctx, TargetMachine *TM,
                        PipelineTuningOptions Tuning, bool DebugLogging,
                        bool VerifyEach)
-    : SI(Ctx, DebugLogging, VerifyEach), PB(TM, Tuning, std::nullopt, &PIC) {
-  SI.registerCallbacks(PIC, &MAM);
+    : SI(std::make_unique<StandardInstrumentations>(Ctx, DebugLogging,
+                                                    VerifyEach)),
+      PB(TM, Tuning, std::nullopt, &PIC) {
+  SI->registerCallbacks(PIC, &MAM);
 #ifdef JULIA_PASSES_AS_PLUGIN
   registerPlugin(PB);
 #endif

@@ -57,8 +57,11 @@ static void runPipeline(Module &M, TargetMachine &TM, DeviceOptions Opts) {
   // For optnone, -print-after and the like. The builder supplies the pass
   // names.
   PassInstrumentationCallbacks PIC;
-  StandardInstrumentations SI(M.getContext(), /*DebugLogging=*/false);
-  SI.registerCallbacks(PIC);
+  // On the heap: its timers are in a list of the process, and a caller that
+  // recovers from a fatal error abandons this frame.
+  auto SI = std::make_unique<StandardInstrumentations>(M.getContext(),
+                                                       /*DebugLogging=*/false);
+  SI->registerCallbacks(PIC);
   PassBuilder PB(&TM, PipelineTuningOptions(), std::nullopt, &PIC);
   ModuleAnalysisManager MAM;
   MAM.registerPass([&] { return PassInstrumentationAnalysis(&PIC); });

@@ -29,7 +29,8 @@ Error collectErrors(LLVMContext &Ctx, function_ref<Error()> Action);
 /// Runs \p Action. If that calls report_fatal_error while recoverFromFatalError
 /// is LLVM's fatal error handler, abandons it without running a destructor and
 /// returns the error. So \p Action must own all that it changes, including its
-/// LLVMContext, and that memory is then lost.
+/// LLVMContext, and that memory is then lost. Nothing on its stack may be
+/// known to the process, as a TimerGroup is.
 Error catchFatalErrors(function_ref<Error()> Action);
 
 /// A handler for install_fatal_error_handler. Outside catchFatalErrors it

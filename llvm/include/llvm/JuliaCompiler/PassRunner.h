@@ -41,7 +41,9 @@ private:
   CGSCCAnalysisManager CGAM;
   ModuleAnalysisManager MAM;
   PassInstrumentationCallbacks PIC;
-  StandardInstrumentations SI;
+  /// Its timers are in a list of the process, so it must outlive a frame that
+  /// catchFatalErrors abandons.
+  std::unique_ptr<StandardInstrumentations> SI;
   PassBuilder PB;
 };
 
