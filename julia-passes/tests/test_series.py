@@ -5,6 +5,7 @@ import difflib
 import functools
 import re
 import unittest
+from pathlib import Path
 
 from support import BUILDS, output_of
 
@@ -28,6 +29,13 @@ def is_test(path):
 def changed_lines(before, after):
     diff = difflib.unified_diff(*(text.decode().splitlines() for text in (before, after)), n=0)
     return sum(line[0] in "+-" for line in list(diff)[2:])
+
+
+def has_stand_in(path):
+    """Whether another source, which this build leaves out, defines the same."""
+    listing = (ROOT / path).with_name("CMakeLists.txt")
+    pattern = rf"LLVM_OPTIONAL_SOURCES .*\b{Path(path).name}"
+    return listing.exists() and re.search(pattern, listing.read_text())
 
 
 def original(path):
@@ -127,7 +135,7 @@ class Commits(unittest.TestCase):
         position, defined, used = {}, {}, []
         for index, commit in enumerate(commits()):
             for path in commit.changes:
-                if path in objects and (ROOT / path).exists():
+                if path in objects and (ROOT / path).exists() and not has_stand_in(path):
                     position.setdefault(path, index)
         self.assertGreater(len(position), 100)
         for path, index in position.items():

@@ -2,6 +2,7 @@ add_llvm_component_library(LLVMIRDowngrade
   Atomics.cpp
   Attributes.cpp
   Checks.cpp
+  Downgrade.cpp
   FloatIntrinsics.cpp
   Globals.cpp
   Instructions.cpp

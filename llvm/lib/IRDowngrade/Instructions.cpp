@@ -25,11 +25,6 @@
 using namespace llvm;
 using namespace llvm::downgrade;
 
-AllocaInst *downgrade::createSlot(IRBuilderBase &B, Type *Ty) {
-  BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
-  return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
-}
-
 Value *downgrade::rewriteCopy(IRBuilderBase &B, Instruction &I,
                               function_ref<void(Instruction *)> Utility) {
   Instruction *Copy = B.Insert(I.clone());
