@@ -94,7 +94,8 @@ static std::string chooseCommand(Random &R) {
 
 /// A valid mutant of \p Input, or nothing.
 static std::string mutate(StringRef Input, Random &R, size_t MaxSize) {
-  auto [Command, Body] = Input.split('\n');
+  StringRef Command, Body;
+  std::tie(Command, Body) = Input.split('\n');
   if (R.oneIn(6))
     return chooseCommand(R) + "\n" + Body.str();
   LLVMContext Ctx;

@@ -15,11 +15,11 @@ using namespace llvm::julia::fuzz;
 
 /// Words that can stand for each other, separated by '|'.
 static constexpr StringLiteral Families[] = {
-    "0|1|2|3|-1|-8|5|7|8|10|11|12|13|16|24|2032|65536|2147483647|4294967296|"
-    "9223372036854775807|-9223372036854775808",
-    "ptr|i1|i8|i32|i64|i128|i7|half|bfloat|float|double|fp128|{}|[0 x i8]|"
-    "<2 x i64>|<vscale x 2 x i64>|ptr addrspace(10)|<2 x ptr addrspace(10)>|"
-    "{ i8, ptr addrspace(10) }|[2 x ptr addrspace(10)]",
+    ("0|1|2|3|-1|-8|5|7|8|10|11|12|13|16|24|2032|65536|2147483647|4294967296|"
+     "9223372036854775807|-9223372036854775808"),
+    ("ptr|i1|i8|i32|i64|i128|i7|half|bfloat|float|double|fp128|{}|[0 x i8]|"
+     "<2 x i64>|<vscale x 2 x i64>|ptr addrspace(10)|<2 x ptr addrspace(10)>|"
+     "{ i8, ptr addrspace(10) }|[2 x ptr addrspace(10)]"),
     "null|poison|undef|zeroinitializer|none",
     "internal|private|weak|linkonce_odr|available_externally|external",
     "unordered|monotonic|acquire|release|acq_rel|seq_cst",

@@ -42,9 +42,9 @@ class InTree(unittest.TestCase):
             if "llvm/lib/Passes/JuliaPassRegistry.def" in touched:
                 touched.append("llvm/lib/Passes/PassBuilder.cpp")
             sources = sorted({name for name in touched if SOURCE / name in commands})
-            with self.subTest(git(tree, "log", "-1", "--format=%s")):
-                with ThreadPoolExecutor(JOBS) as pool:
-                    self.assertEqual("".join(pool.map(parse, sources)), "")
+            title = git(tree, "log", "-1", "--format=%s")
+            with self.subTest(title), ThreadPoolExecutor(JOBS) as pool:
+                self.assertEqual("".join(pool.map(parse, sources)), "")
 
     def test_shared_libraries_and_the_option(self):
         """Links the finished objects again, as shared libraries, with and without Julia."""

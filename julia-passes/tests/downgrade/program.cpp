@@ -4,71 +4,71 @@
 extern "C" int printf(const char *, ...);
 extern "C" int vprintf(const char *, __builtin_va_list);
 
-static void say(const char *format, ...) {
-  __builtin_va_list arguments;
-  __builtin_va_start(arguments, format);
-  vprintf(format, arguments);
-  __builtin_va_end(arguments);
+static void say(const char *Format, ...) {
+  __builtin_va_list Arguments;
+  __builtin_va_start(Arguments, Format);
+  vprintf(Format, Arguments);
+  __builtin_va_end(Arguments);
 }
 
 struct Wide {
-  char tag;
-  __int128 value;
-  long double extended;
+  char Tag;
+  __int128 Value;
+  long double Extended;
 };
-Wide table[2] = {{1, (__int128)3 << 70, 1.25L}, {2, -5, -0.1L}};
-__int128 *second = &table[1].value;
-thread_local int depth = 7;
+Wide Table[2] = {{1, (__int128)3 << 70, 1.25L}, {2, -5, -0.1L}};
+__int128 *Second = &Table[1].Value;
+thread_local int Depth = 7;
 
 struct Noisy {
   Noisy() { printf("made\n"); }
   virtual ~Noisy() { printf("gone\n"); }
-} global;
+} Global;
 
-template <typename T> __attribute__((noinline)) T twice(T wide) {
-  wide.value *= 2;
-  return wide;
+template <typename T> __attribute__((noinline)) T twice(T W) {
+  W.Value *= 2;
+  return W;
 }
 
-__attribute__((noinline)) const char *risky(int n) {
-  Noisy local;
-  if (n > 1)
-    throw n;
+__attribute__((noinline)) const char *risky(int N) {
+  Noisy Local;
+  if (N > 1)
+    throw N;
   return "calm";
 }
 
-int interpret(const char *code) {
-  static void *const steps[] = {&&stop, &&increment, &&square};
-  int value = 1;
-  goto *steps[*code++];
+int interpret(const char *Code) {
+  static void *const Steps[] = {&&stop, &&increment, &&square};
+  int Value = 1;
+  goto *Steps[*Code++];
 increment:
-  ++value;
-  goto *steps[*code++];
+  ++Value;
+  goto *Steps[*Code++];
 square:
-  value *= value;
-  goto *steps[*code++];
+  Value *= Value;
+  goto *Steps[*Code++];
 stop:
-  return value;
+  return Value;
 }
-extern "C" int original(int n) { return n + depth; }
+extern "C" int original(int N) { return N + Depth; }
 extern "C" int renamed(int) __attribute__((alias("original")));
 
-int main(int count, char **) {
-  Wide wide = twice(table[count - 1]);
-  say("%d %ld %Lf %ld\n", wide.tag, (long)(wide.value >> 64), wide.extended,
-      (long)*second);
-  for (int n = count; n < count + 2; ++n)
+int main(int Count, char **) {
+  Wide W = twice(Table[Count - 1]);
+  say("%d %ld %Lf %ld\n", W.Tag, (long)(W.Value >> 64), W.Extended,
+      (long)*Second);
+  for (int N = Count; N < Count + 2; ++N)
     try {
-      say("%s\n", risky(n));
-    } catch (int thrown) {
-      say("caught %d\n", thrown);
+      say("%s\n", risky(N));
+    } catch (int Thrown) {
+      say("caught %d\n", Thrown);
     }
-  int numbers[100 * count], sum = 0, least = 0;
-  for (int i = 0; i < 100 * count; ++i)
-    numbers[i] = i * i % 37 - 20;
-  for (int i = 0; i < 100 * count; ++i)
-    sum += __builtin_abs(numbers[i]),
-        least = numbers[i] < least ? numbers[i] : least;
-  say("%d %d %d %d %g\n", sum, least, interpret("\1\2\1\2"), renamed(count),
-      __builtin_tan(count));
+  int *Numbers = (int *)__builtin_alloca(400 * Count), Sum = 0, Least = 0;
+  for (int I = 0; I < 100 * Count; ++I)
+    Numbers[I] = I * I % 37 - 20;
+  for (int I = 0; I < 100 * Count; ++I)
+    Sum += __builtin_abs(Numbers[I]),
+        Least = Numbers[I] < Least ? Numbers[I] : Least;
+  say("%d %d %d %d %g\n", Sum, Least, interpret("\1\2\1\2"), renamed(Count),
+      __builtin_tan(Count));
 }
