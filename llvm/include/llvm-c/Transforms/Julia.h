@@ -21,6 +21,7 @@
 #include "llvm-c/Types.h"
 
 LLVM_C_EXTERN_C_BEGIN
+/* NOLINTBEGIN(readability-identifier-naming) */
 
 /**
  * @defgroup LLVMCJulia Julia
@@ -247,6 +248,7 @@ LLVMErrorRef LLVMJuliaLowerType(LLVMJuliaTypeLoweringRef L, LLVMJuliaTypeRef T,
  * @}
  */
 
+/* NOLINTEND(readability-identifier-naming) */
 LLVM_C_EXTERN_C_END
 
 #endif /* LLVM_C_TRANSFORMS_JULIA_H */
