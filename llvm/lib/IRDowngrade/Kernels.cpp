@@ -111,7 +111,8 @@ static void lowerByRef(Downgrade &D, Function &F) {
   uint64_t End = 0;
   for (Argument &Arg : F.args()) {
     Type *Ty = Arg.getType();
-    if (Type *Pointee = Arg.getParamByRefType()) {
+    if (Arg.hasByRefAttr()) {
+      Type *Pointee = Arg.getParamByRefType();
       uint64_t Size = DL.getTypeAllocSize(Pointee);
       uint64_t Unit =
           DL.getValueOrABITypeAlignment(Arg.getParamAlign(), Pointee).value();

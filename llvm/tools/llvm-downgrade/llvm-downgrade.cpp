@@ -14,6 +14,7 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
+#include <csignal>
 #include <cstdlib>
 
 using namespace llvm;
@@ -114,6 +115,10 @@ static bool run() {
 
 int main(int argc, char **argv) {
   InitLLVM Init(argc, argv);
+#ifdef SIGXFSZ
+  // LLVM's handler takes a quota for a crash. Without one, writing just fails.
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
   cl::HideUnrelatedOptions({&getToolCategory(), &getColorCategory()});
   cl::ParseCommandLineOptions(argc, argv, "LLVM IR for older readers\n");
   // LLVM's readers report some bad input this way.

@@ -45,7 +45,6 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/ModuleEdits.cpp
   Device/Objects.cpp
   Device/PTX.cpp
-  Device/PTXSignatures.cpp
   Device/Peephole.cpp
   Device/Placeholders.cpp
   Device/Retarget.cpp
@@ -58,6 +57,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/SPIRVIntrinsics.cpp
   Device/SPIRVPrintf.cpp
   Device/Selectable.cpp
+  Device/Signatures.cpp
   Device/Symbols.cpp
   Device/TargetIntrinsics.cpp
   Device/Throws.cpp

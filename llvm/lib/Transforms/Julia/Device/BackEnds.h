@@ -47,6 +47,9 @@ GlobalRefusals checkPTXGlobals(const DeviceModule &DM);
 /// and call.
 void legalizePTXSignatures(Module &M);
 
+/// Removes the parameters of size zero from every function and call.
+void dropEmptyParameters(Module &M);
+
 } // namespace llvm::julia
 
 #endif // LLVM_LIB_TRANSFORMS_JULIA_DEVICE_BACKENDS_H

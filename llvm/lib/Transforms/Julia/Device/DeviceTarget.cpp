@@ -134,6 +134,7 @@ static DeviceTarget describeAMDGPU() {
     return Found ? Found : checkSelectable(DM, I);
   };
   T.CheckGlobals = checkGlobals;
+  T.Prepare = dropEmptyParameters;
   return T;
 }
 

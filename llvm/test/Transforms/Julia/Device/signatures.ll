@@ -1,10 +1,12 @@
-; NVPTX cannot pass values of size zero, nor some wide ones.
+; No back end can pass values of size zero, nor NVPTX some wide ones.
 ; RUN: opt -S %nvptx -passes='julia-device<level=0>' %s | FileCheck %s
 ; RUN: llc %nvptx -O0 %s -o - | FileCheck %s --check-prefix=PTX
 ; RUN: llc %nvptx %s -o - | FileCheck %s --check-prefix=PTX
+; RUN: opt -S %amdgpu -passes='julia-device<level=0>' %s | FileCheck %s --check-prefix=GCN
 ; RUN: llc %amdgpu %s -o /dev/null
 
 ; CHECK: define i32 @empty(i32 signext %x)
+; GCN: define i32 @empty(i32 signext %x)
 ; PTX:      .func {{.*}} empty(
 ; PTX-NEXT: empty_param_0
 ; PTX-NEXT: )
@@ -26,6 +28,7 @@ define void @caller(ptr %f) {
   ret void
 }
 
+; GCN: define i256 @wide(i256 %x, i72 %y,
 ; PTX: .func {{.*}} wide(
 define i256 @wide(i256 %x, i72 %y, <2 x i128> %z, ptr %p) noinline {
   store i72 %y, ptr %p

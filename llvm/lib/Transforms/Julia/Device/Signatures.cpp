@@ -1,4 +1,4 @@
-//===- PTXSignatures.cpp - Parameters that NVPTX cannot pass --------------===//
+//===- Signatures.cpp - Parameters that a back end cannot pass ------------===//
 //
 // Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
 // See https://llvm.org/LICENSE.txt for license information.
@@ -7,10 +7,11 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// NVPTX aborts on a parameter of size zero, which is dropped, and on most
-/// scalars of over 64 bits, which are passed as an array of words. The new type
-/// of a function follows from the old one alone, so callers and callees agree,
-/// through pointers and across modules too.
+/// A parameter of size zero is dropped: NVPTX aborts on it, and AMDGPU indexes
+/// past the end of a table. NVPTX also aborts on most scalars of over 64 bits,
+/// which are passed as an array of words. The new type of a function follows
+/// from the old one alone, so callers and callees agree, through pointers and
+/// across modules too.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -21,6 +22,9 @@
 
 using namespace llvm;
 using namespace llvm::julia;
+
+/// Whether a value must be passed as words.
+using TypeTest = bool (*)(Type *);
 
 static bool hasOddScalar(Type *Ty) {
   SmallVector<Type *> Worklist = {Ty};
@@ -40,36 +44,37 @@ static bool hasOddScalar(Type *Ty) {
   return false;
 }
 
-static Type *getPassedType(Type *Ty, const DataLayout &DL) {
-  if (!hasOddScalar(Ty) || !Ty->isSized() || Ty->isScalableTy())
+static Type *getPassedType(Type *Ty, const DataLayout &DL, TypeTest IsOdd) {
+  if (!IsOdd(Ty) || !Ty->isSized() || Ty->isScalableTy())
     return Ty;
   return ArrayType::get(Type::getInt64Ty(Ty->getContext()),
                         divideCeil(DL.getTypeStoreSize(Ty).getFixedValue(), 8));
 }
 
-static FunctionType *getPassedType(FunctionType *Ty, const DataLayout &DL) {
+static FunctionType *getPassedType(FunctionType *Ty, const DataLayout &DL,
+                                   TypeTest IsOdd) {
   SmallVector<Type *> Params;
   for (Type *Param : Ty->params())
     if (!Param->isEmptyTy())
-      Params.push_back(getPassedType(Param, DL));
-  return FunctionType::get(getPassedType(Ty->getReturnType(), DL), Params,
-                           Ty->isVarArg());
+      Params.push_back(getPassedType(Param, DL, IsOdd));
+  return FunctionType::get(getPassedType(Ty->getReturnType(), DL, IsOdd),
+                           Params, Ty->isVarArg());
 }
 
 /// \p Attrs without what describes the values that change.
 static AttributeList getPassedAttributes(AttributeList Attrs, FunctionType *Ty,
-                                         unsigned NumArgs) {
+                                         unsigned NumArgs, TypeTest IsOdd) {
   SmallVector<AttributeSet> Params;
   for (unsigned I = 0; I != NumArgs; ++I) {
     Type *Param = I < Ty->getNumParams() ? Ty->getParamType(I) : nullptr;
     if (!Param || !Param->isEmptyTy())
-      Params.push_back(Param && hasOddScalar(Param) ? AttributeSet()
-                                                    : Attrs.getParamAttrs(I));
+      Params.push_back(Param && IsOdd(Param) ? AttributeSet()
+                                             : Attrs.getParamAttrs(I));
   }
-  return AttributeList::get(
-      Ty->getContext(), Attrs.getFnAttrs(),
-      hasOddScalar(Ty->getReturnType()) ? AttributeSet() : Attrs.getRetAttrs(),
-      Params);
+  return AttributeList::get(Ty->getContext(), Attrs.getFnAttrs(),
+                            IsOdd(Ty->getReturnType()) ? AttributeSet()
+                                                       : Attrs.getRetAttrs(),
+                            Params);
 }
 
 /// The bytes of \p V as a \p Ty. The back end promotes the stack slot.
@@ -86,7 +91,7 @@ static Value *reinterpret(IRBuilderBase &B, Value *V, Type *Ty) {
   return B.CreateAlignedLoad(Ty, Slot, Slot->getAlign());
 }
 
-static void rewriteCall(CallInst &Call, FunctionType *Ty) {
+static void rewriteCall(CallInst &Call, FunctionType *Ty, TypeTest IsOdd) {
   FunctionType *OldTy = Call.getFunctionType();
   IRBuilder<> B(&Call);
   SmallVector<Value *> Args;
@@ -98,17 +103,17 @@ static void rewriteCall(CallInst &Call, FunctionType *Ty) {
   CallInst *New = B.CreateCall(Ty, Call.getCalledOperand(), Args);
   New->setCallingConv(Call.getCallingConv());
   New->setAttributes(
-      getPassedAttributes(Call.getAttributes(), OldTy, Call.arg_size()));
+      getPassedAttributes(Call.getAttributes(), OldTy, Call.arg_size(), IsOdd));
   Call.replaceAllUsesWith(reinterpret(B, New, Call.getType()));
   Call.eraseFromParent();
 }
 
-static void rewriteFunction(Function &F, FunctionType *Ty) {
+static void rewriteFunction(Function &F, FunctionType *Ty, TypeTest IsOdd) {
   Function *New = Function::Create(Ty, F.getLinkage(), F.getAddressSpace());
   F.getParent()->getFunctionList().insert(F.getIterator(), New);
   New->copyAttributesFrom(&F);
   New->setAttributes(getPassedAttributes(F.getAttributes(), F.getFunctionType(),
-                                         F.arg_size()));
+                                         F.arg_size(), IsOdd));
   IRBuilder<> B(F.getContext());
   for (BasicBlock &BB : F) {
     auto *Return = dyn_cast<ReturnInst>(BB.getTerminator());
@@ -130,17 +135,26 @@ static void rewriteFunction(Function &F, FunctionType *Ty) {
   moveBody(F, *New, Args);
 }
 
-void julia::legalizePTXSignatures(Module &M) {
+static void rewriteSignatures(Module &M, TypeTest IsOdd) {
   const DataLayout &DL = M.getDataLayout();
   for (Function &F : make_early_inc_range(M)) {
     for (Instruction &I : make_early_inc_range(instructions(F)))
       if (auto *Call = dyn_cast<CallInst>(&I);
           Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm())
-        if (FunctionType *Ty = getPassedType(Call->getFunctionType(), DL);
+        if (FunctionType *Ty =
+                getPassedType(Call->getFunctionType(), DL, IsOdd);
             Ty != Call->getFunctionType())
-          rewriteCall(*Call, Ty);
-    if (FunctionType *Ty = getPassedType(F.getFunctionType(), DL);
+          rewriteCall(*Call, Ty, IsOdd);
+    if (FunctionType *Ty = getPassedType(F.getFunctionType(), DL, IsOdd);
         Ty != F.getFunctionType() && !F.isIntrinsic())
-      rewriteFunction(F, Ty);
+      rewriteFunction(F, Ty, IsOdd);
   }
+}
+
+void julia::legalizePTXSignatures(Module &M) {
+  rewriteSignatures(M, hasOddScalar);
+}
+
+void julia::dropEmptyParameters(Module &M) {
+  rewriteSignatures(M, [](Type *) { return false; });
 }
