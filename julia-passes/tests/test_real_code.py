@@ -32,6 +32,8 @@ class RealCode(unittest.TestCase):
         lowered = self.run_quietly(build.tool("opt"), "-S", f"-passes={pipeline}", batch)
         self.assertEqual(leftovers(lowered), set(), batch)
         options = [f"-O{level}", "-mtriple=x86_64-unknown-linux-gnu", "-filetype=obj"]
+        # Julia names the addresses of its objects by aliases, which do not fit 32 bits.
+        options.append("-code-model=large")
         self.run_quietly(build.tool("llc"), *options, "-o", os.devnull, input=lowered)
         return ir.count_methods(lowered)
 
