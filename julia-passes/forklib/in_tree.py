@@ -18,8 +18,8 @@ UPSTREAM_SUITES = ("Other", "CodeGen/NVPTX", "CodeGen/AMDGPU")
 # What those suites and ours run.
 _TEST_TOOLS = (
     *("FileCheck", "count", "not", "split-file", "verify-uselistorder", "llvm-as", "llvm-config"),
-    *("llvm-bcanalyzer", "llvm-dis", "llvm-dwarfdump", "llvm-link", "llvm-lto2", "llvm-mc"),
-    *("llvm-nm", "llvm-objdump", "llvm-profdata", "llvm-readelf", "llvm-readobj"),
+    *("llvm-bcanalyzer", "llvm-dis", "llvm-dwarfdump", "llvm-link", "llvm-lto", "llvm-lto2"),
+    *("llvm-mc", "llvm-nm", "llvm-objdump", "llvm-profdata", "llvm-readelf", "llvm-readobj"),
 )
 
 _SETTINGS = {
