@@ -19,6 +19,7 @@
 #include "llvm/Transforms/Julia/AllocOpt.h"
 #include "llvm/Transforms/Julia/Arithmetic.h"
 #include "llvm/Transforms/Julia/CPUFeatures.h"
+#include "llvm/Transforms/Julia/Device.h"
 #include "llvm/Transforms/Julia/GCInvariantVerifier.h"
 #include "llvm/Transforms/Julia/LICM.h"
 #include "llvm/Transforms/Julia/LateLowerGC.h"
