@@ -75,14 +75,14 @@ class Stage:
             names = set(re.findall(PASS_NAME, section.partition("\n")[0]))
             return section.startswith("## ") and bool(names) and names <= self.later_passes
 
-        def unless_later(name: str, then: str, otherwise: str) -> str:
-            return otherwise if self.comes_later(resolve(path, name)) else then
+        def is_later(name: str) -> bool:
+            return self.comes_later(resolve(path, name))
 
         sections = re.split(r"^(?=## )", text, flags=re.M)
         text = "".join(section for section in sections if not describes_later_passes(section))
-        text = _keep(text, r"^([\w./-]+)\n", lambda m: bool(unless_later(f"{m[1]}.md", m[0], "")))
+        text = _keep(text, r"^([\w./-]+)\n", lambda m: not is_later(f"{m[1]}.md"))
         link = r"\[([^\]]*)\]\(([^)#]+)[^)]*\)"
-        return re.sub(link, lambda m: unless_later(m[2], m[0], m[1]), text).rstrip("\n") + "\n"
+        return re.sub(link, lambda m: m[1] if is_later(m[2]) else m[0], text).rstrip("\n") + "\n"
 
     def content(self, path: str) -> bytes:
         """What the file `path` holds at this stage."""
