@@ -1,17 +1,19 @@
 """Instructions that llc executes for modules that are not Julia's, beside llc without the fork."""
 
+import os
 import random
 import re
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from forklib.build import RELINKED, Build
 from forklib.packages import find_program, install_debian
-from forklib.system import Command, run
+from forklib.system import JOBS, Command, run
 from forklib.upstream_tests import llc_commands
 
-SAMPLE = 3
+SAMPLE = int(os.environ.get("JULIA_PASSES_BENCH_TESTS") or 30)
 
 
 def _instructions(command: Command) -> int:
@@ -52,9 +54,15 @@ def report(build: Build) -> None:
         print(f"{label[:52]:52} {default:14,} {shares}", flush=True)
 
     commands: list[Command] = [[ours], [plain], [ours, "-julia-lower=off"]]
+
+    def count(arguments: list[str]) -> list[int]:
+        return [_instructions([*command, *arguments]) for command in commands]
+
     for target in ("NVPTX", "AMDGPU"):
-        rows = []
-        for arguments in _sample(build, target):
-            rows.append([_instructions([*command, *arguments]) for command in commands])
-            show(f"{target}/{Path(arguments[-1]).name}", *rows[-1])
+        tests, rows = _sample(build, target), []
+        # A count does not depend on the load.
+        with ThreadPoolExecutor(JOBS) as pool:
+            for arguments, row in zip(tests, pool.map(count, tests), strict=True):
+                show(f"{target}/{Path(arguments[-1]).name}", *row)
+                rows.append(row)
         show(f"{target}, all", *map(sum, zip(*rows, strict=True)))

@@ -13,17 +13,22 @@ function(fork_upstream_code target)
   endif()
 endfunction()
 
-set(patched_sources ${UPSTREAM_PATCHED_FILES})
-list(FILTER patched_sources INCLUDE REGEX "\\.cpp$")
-add_library(PatchedLLVM OBJECT ${patched_sources})
-foreach(target AMDGPU NVPTX)
-  set(directory lib/Target/${target})
-  set(target_sources ${patched_sources})
-  list(FILTER target_sources INCLUDE REGEX "/${directory}/")
-  set_source_files_properties(${target_sources} PROPERTIES
-    INCLUDE_DIRECTORIES "${patched}/${directory};${source}/${directory};${UPSTREAM_TABLES}")
-endforeach()
-fork_upstream_code(PatchedLLVM)
+# The C++ files that the patches change, as they are below the directory `tree`.
+function(add_changed_files name tree)
+  set(files ${UPSTREAM_PATCHED_FILES})
+  list(FILTER files INCLUDE REGEX "\\.cpp$")
+  string(REPLACE ${patched} ${tree} files "${files}")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${files})
+  foreach(target AMDGPU NVPTX)
+    set(directory lib/Target/${target})
+    set(target_files ${files})
+    list(FILTER target_files INCLUDE REGEX "/${directory}/")
+    set_source_files_properties(${target_files} PROPERTIES
+      INCLUDE_DIRECTORIES "${tree}/${directory};${source}/${directory};${UPSTREAM_TABLES}")
+  endforeach()
+  fork_upstream_code(${name})
+endfunction()
+add_changed_files(PatchedLLVM ${patched})
 
 llvm_config(archives --link-static --libfiles)
 llvm_config(system_libraries --link-static --system-libs)
@@ -46,8 +51,10 @@ foreach(tool llc opt)
   set_target_properties(${tool} PROPERTIES ENABLE_EXPORTS ON)
 endforeach()
 
-# The same llc without the fork, for `fork bench` to compare with.
-add_executable(llc-unpatched EXCLUDE_FROM_ALL
+# The same llc without the fork, for `fork bench` to compare with. It compiles the
+# same files, because Debian's were optimized differently.
+add_changed_files(UnpatchedLLVM ${source})
+add_executable(llc-unpatched EXCLUDE_FROM_ALL $<TARGET_OBJECTS:UnpatchedLLVM>
   ${source}/tools/llc/llc.cpp ${source}/tools/llc/NewPMDriver.cpp)
 fork_upstream_code(llc-unpatched)
 target_link_libraries(llc-unpatched PRIVATE
