@@ -28,6 +28,7 @@
 #include "llvm/Transforms/Julia/PropagateAddrspaces.h"
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"
 #include "llvm/Transforms/Julia/RuntimeLowering.h"
+#include "llvm/Transforms/Julia/Validation.h"
 #include "llvm/Transforms/Julia/VerifyRoots.h"
 
 #endif // LLVM_LIB_PASSES_JULIAPASSES_H

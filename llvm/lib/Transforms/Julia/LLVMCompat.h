@@ -27,6 +27,15 @@ namespace llvm::julia {
 
 inline Triple getTriple(const Module &M) { return Triple(M.getTargetTriple()); }
 
+/// The triple of \p M, without the cost of parsing it.
+inline StringRef getTripleText(const Module &M) {
+#if LLVM_VERSION_MAJOR >= 21
+  return M.getTargetTriple().str();
+#else
+  return M.getTargetTriple();
+#endif
+}
+
 /// \p T in the form that LLVM's interfaces take a triple in.
 inline auto asTripleArgument(const Triple &T) {
 #if LLVM_VERSION_MAJOR >= 21

@@ -246,23 +246,13 @@ std::vector<Case> MalformedIntrinsic::getCases() const {
 void MalformedIntrinsic::forEachPass(
     TestModule &Input,
     function_ref<void(StringRef, Module &, StringRef Errors)> Check) {
-  LoopAnalysisManager LAM;
-  FunctionAnalysisManager FAM;
-  CGSCCAnalysisManager CGAM;
-  ModuleAnalysisManager MAM;
-  PassBuilder PB;
-  PB.registerModuleAnalyses(MAM);
-  PB.registerCGSCCAnalyses(CGAM);
-  PB.registerFunctionAnalyses(FAM);
-  PB.registerLoopAnalyses(LAM);
-  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
-
+  AnalysisManagers Managers;
   auto Run = [&](StringRef Name, auto Pass) {
     if (Name.contains("device") && !TM)
       return;
     std::unique_ptr<Module> M = CloneModule(*Input);
-    Pass.run(*M, MAM);
-    MAM.clear();
+    Pass.run(*M, Managers.MAM);
+    Managers.MAM.clear();
     std::string Errors;
     raw_string_ostream OS(Errors);
     DiagnosticPrinterRawOStream Printer(OS);
@@ -294,8 +284,6 @@ TEST_P(MalformedIntrinsic, IsWellFormedBeforeItIsBroken) {
 
 TEST_P(MalformedIntrinsic, IsReported) {
   IntrinsicKind Kind = GetParam().Kind;
-  // The verifier has Julia's own rules for these.
-  bool IsGeneric = StringRef(getName()).starts_with("julia.call");
   unsigned NumChecked = 0;
   for (const Case &C : getCases()) {
     TestModule Input(C.IR);
@@ -311,11 +299,11 @@ TEST_P(MalformedIntrinsic, IsReported) {
           StringRef(C.IR).starts_with("declare i") &&
           !StringRef(C.IR).starts_with("declare i1 "))
         return;
-      bool MustReport = Pass == "julia" || Pass == "julia-device";
+      bool MustReport =
+          is_contained({"julia", "julia-device", "jl-verify-dialect"}, Pass);
       if (Pass == "jl-late-lower-gc-frame")
         MustReport = C.Fault <= Case::Operand;
-      else if (Pass == getLowering(Kind) ||
-               (Pass == "jl-gc-invariant-verifier" && !IsGeneric))
+      else if (Pass == getLowering(Kind))
         MustReport = C.Fault <= Case::Declaration;
       Function *Left = M.getFunction(getName());
       if (MustReport) {

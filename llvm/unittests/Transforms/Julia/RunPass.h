@@ -29,18 +29,28 @@ inline std::string printModule(const Module &M) {
   return Text;
 }
 
-/// Runs the module pass \p Pass, and expects valid IR before and after.
-template <typename PassT> PreservedAnalyses runPass(Module &M, PassT Pass) {
+/// One manager of each kind, with LLVM's analyses.
+struct AnalysisManagers {
+  AnalysisManagers() {
+    PB.registerModuleAnalyses(MAM);
+    PB.registerCGSCCAnalyses(CGAM);
+    PB.registerFunctionAnalyses(FAM);
+    PB.registerLoopAnalyses(LAM);
+    PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+  }
+
   LoopAnalysisManager LAM;
   FunctionAnalysisManager FAM;
   CGSCCAnalysisManager CGAM;
   ModuleAnalysisManager MAM;
   PassBuilder PB;
-  PB.registerModuleAnalyses(MAM);
-  PB.registerFunctionAnalyses(FAM);
-  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+};
+
+/// Runs the module pass \p Pass, and expects valid IR before and after.
+template <typename PassT> PreservedAnalyses runPass(Module &M, PassT Pass) {
+  AnalysisManagers Managers;
   EXPECT_FALSE(verifyModule(M, &errs()));
-  PreservedAnalyses PA = Pass.run(M, MAM);
+  PreservedAnalyses PA = Pass.run(M, Managers.MAM);
   EXPECT_FALSE(verifyModule(M, &errs()));
   return PA;
 }

@@ -20,9 +20,9 @@ namespace julia {
 /// unless that exact release was measured there.
 RuntimeFacts getBuiltinFacts(Version Julia, const Triple &Platform);
 
-/// One of those facts.
+/// One of those facts. \p Platform is the text of a triple.
 std::optional<FactValue> getBuiltinFact(Fact F, Version Julia,
-                                        const Triple &Platform);
+                                        StringRef Platform);
 
 } // namespace julia
 } // namespace llvm

@@ -24,8 +24,21 @@ class Module;
 
 namespace julia {
 
-/// The rows of Features.def, which Features.h spells out.
-enum class Feature : uint8_t;
+/// What differs between Julia versions.
+enum class Feature : uint8_t {
+#define JULIA_FEATURE(Name, Releases, Description) Name,
+#include "llvm/Transforms/Julia/Features.def"
+};
+
+/// The releases that have \p F. Inline, so that asking for a feature by its
+/// name is one test of bits.
+inline ReleaseSet getReleases(Feature F) {
+  static constexpr ReleaseSet Table[] = {
+#define JULIA_FEATURE(Name, Releases, Description) ReleaseSet::Releases,
+#include "llvm/Transforms/Julia/Features.def"
+  };
+  return Table[static_cast<size_t>(F)];
+}
 
 /// What requireFact remembers about a module.
 struct FactMemo;
@@ -62,13 +75,17 @@ public:
   /// Whether this Julia has \p F. If the open releases disagree, asks the user
   /// for the version, once, and answers for the newest. So ask only when the
   /// answer is about to change the result.
-  bool has(Feature F) const;
+  bool has(Feature F) const { return mayHave(F) && (mustHave(F) || guess(F)); }
 
   /// Whether any of the open releases has \p F. Never reports an error.
-  bool mayHave(Feature F) const;
+  bool mayHave(Feature F) const {
+    return Releases.intersects(julia::getReleases(F));
+  }
 
   /// Whether all of the open releases have \p F. Never reports an error.
-  bool mustHave(Feature F) const;
+  bool mustHave(Feature F) const {
+    return Releases.isSubsetOf(julia::getReleases(F));
+  }
 
   /// Reports, once, that the open releases disagree on \p Difference.
   void askForVersion(StringRef Difference) const;
@@ -85,6 +102,9 @@ public:
 private:
   Dialect(const Module &M, ReleaseSet Releases, std::optional<Version> Stated)
       : M(&M), Releases(Releases), Stated(Stated) {}
+
+  /// The answer of has() if the open releases disagree.
+  bool guess(Feature F) const;
 
   const Module *M;
   ReleaseSet Releases;

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The names that Dialect::has takes.
+/// The rarer questions about the features of a Dialect.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -17,14 +17,6 @@
 #include "llvm/Transforms/Julia/Dialect.h"
 
 namespace llvm::julia {
-
-enum class Feature : uint8_t {
-#define JULIA_FEATURE(Name, Releases, Description) Name,
-#include "llvm/Transforms/Julia/Features.def"
-};
-
-/// The releases that have \p F.
-ReleaseSet getReleases(Feature F);
 
 /// A noun phrase for \p F.
 StringRef getDescription(Feature F);

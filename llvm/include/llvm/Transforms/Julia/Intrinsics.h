@@ -52,6 +52,12 @@ IntrinsicKind classify(const Value *V);
 IntrinsicKind classifyName(const Function &F, const Dialect &D);
 IntrinsicKind classify(const Value *V, const Dialect &D);
 
+/// The intrinsic that \p Call calls, whether or not it is well-formed.
+inline IntrinsicKind classifyCallee(const CallInst &Call, const Dialect &D) {
+  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+  return Callee ? classifyName(*Callee, D) : IntrinsicKind::None;
+}
+
 /// The declaration of \p Kind in \p M, if it is used. Not for a prefix.
 Function *getUsedIntrinsic(const Module &M, IntrinsicKind Kind);
 

@@ -16,10 +16,10 @@
 #ifndef LLVM_TRANSFORMS_JULIA_VALIDATION_H
 #define LLVM_TRANSFORMS_JULIA_VALIDATION_H
 
-#include "llvm/Transforms/Julia/Dialect.h"
+#include "llvm/Transforms/Julia/PassOptions.h"
 
 namespace llvm {
-class Instruction;
+class CallBase;
 
 namespace julia {
 
@@ -35,14 +35,24 @@ inline constexpr uint64_t MaxMemoryElements = uint64_t(1) << 40;
 /// whether there is none.
 bool verifyLimits(const Module &M);
 
-/// How \p I misuses an intrinsic, or one of Julia's bundles, attributes or loop
-/// marks. Calls \p GetDialect, which may return null, only on a suspicion.
+/// Names the first operand of \p Call that must be a constant and is none.
+/// Calls \p GetDialect, which may return null, only on a suspicion.
 std::optional<std::string>
-findMisuse(const Instruction &I, function_ref<const Dialect *()> GetDialect);
+findVariableOperand(const CallBase &Call,
+                    function_ref<const Dialect *()> GetDialect);
 
-/// Reports, as one error, each misuse in the module of \p D, and each malformed
+/// Reports, as one error, each misuse of an intrinsic or of one of Julia's
+/// bundles, attributes and loop marks in the module of \p D, and each malformed
 /// declaration and module flag. Returns whether there is none.
 bool verifyDialect(const Dialect &D);
+
+/// jl-verify-dialect: both of these checks, for a pipeline of one's own.
+class VerifyDialectPass : public JuliaPass<VerifyDialectPass> {
+public:
+  using JuliaPass::JuliaPass;
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+};
 
 } // namespace julia
 } // namespace llvm

@@ -134,7 +134,7 @@ private:
   SmallVectorImpl<Obstacle> &Obstacles;
   Components Types;
   BumpPtrAllocator Storage;
-  DenseMap<Value *, Resolution> Known;
+  SmallDenseMap<Value *, Resolution, 16> Known;
   SmallVector<Root, 32> Roots;
 };
 

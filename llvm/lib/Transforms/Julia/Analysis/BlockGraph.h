@@ -70,7 +70,7 @@ private:
   void computeOrder();
 
   SmallVector<Block, 16> Blocks;
-  DenseMap<const BasicBlock *, unsigned> Numbers;
+  SmallDenseMap<const BasicBlock *, unsigned, 32> Numbers;
   SmallVector<unsigned, 32> Order;
   unsigned NumReachable = 0;
 };

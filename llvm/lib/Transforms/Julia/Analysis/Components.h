@@ -72,7 +72,7 @@ private:
   /// The result is valid until the next call.
   const StructInfo &getInfo(StructType *Ty) const;
 
-  mutable DenseMap<StructType *, StructInfo> Structs;
+  mutable SmallDenseMap<StructType *, StructInfo, 4> Structs;
   /// Of the calls of summarize that are under way.
   mutable unsigned Depth = 0;
 };

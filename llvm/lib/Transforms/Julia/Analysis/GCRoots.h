@@ -8,7 +8,7 @@
 ///
 /// \file
 /// Runs the analyses of root placement on one function, each on the results of
-/// those before it.
+/// those before it. The function must have passed verifyIntrinsicCalls.
 ///
 //===----------------------------------------------------------------------===//
 

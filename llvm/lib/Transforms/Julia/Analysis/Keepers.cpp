@@ -87,13 +87,19 @@ Keepers::Keepers(const BasePointers &Bases, const RootUses &Uses,
     }
     Lifetimes.push_back(Own);
   }
-  propagateLifetimes(Lifetimes, Bounds);
+  if (!Bounds.empty())
+    propagateLifetimes(Lifetimes, Bounds);
   // Without a safepoint no keeper matters, which saves the dominator tree.
-  for (Relatives &Of : Lists)
+  bool HasKeepers = false;
+  for (Relatives &Of : Lists) {
     erase_if(Of.Keepers, [&](RootId Keeper) {
       return Uses.Safepoints.empty() ||
              getLifetime(Keeper) != Lifetime::Unknown;
     });
+    HasKeepers |= !Of.Keepers.empty();
+  }
+  if (!HasKeepers)
+    return;
 
   SmallVector<RootId, 64> SeenBy(size(), ExternalRoot);
   for (RootEvent Event : Uses.Events)

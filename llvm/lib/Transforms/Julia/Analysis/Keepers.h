@@ -58,7 +58,7 @@ private:
   };
 
   SmallVector<Lifetime, 64> Lifetimes;
-  SmallVector<Relatives, 0> Lists;
+  SmallVector<Relatives, 16> Lists;
 };
 
 } // namespace julia

@@ -74,7 +74,7 @@ private:
   const Dialect &D;
   OffsetStripper Stripper{OffsetStripper::InBounds};
   SmallDenseMap<const MDNode *, bool, 8> StableTags;
-  DenseMap<Value *, Lifetime> Anchors;
+  SmallDenseMap<Value *, Lifetime, 16> Anchors;
 };
 
 } // namespace llvm::julia

@@ -17,10 +17,10 @@ using namespace llvm::julia;
 namespace {
 class Scanner {
 public:
-  Scanner(const Dialect &D, BasePointers &Bases)
-      : D(D), Bases(Bases), Types(Bases.getComponents()) {}
+  Scanner(const Dialect &D, BasePointers &Bases, RootUses &Result)
+      : D(D), Bases(Bases), Types(Bases.getComponents()), Result(Result) {}
 
-  RootUses run(Function &F);
+  void run(Function &F);
 
   /// Whether an instruction that was passed over has got a root since.
   bool missedRoot() const {
@@ -48,7 +48,7 @@ private:
   const Dialect &D;
   BasePointers &Bases;
   const Components &Types;
-  RootUses Result;
+  RootUses &Result;
   SmallDenseMap<Value *, unsigned, 4> PreserveIds;
   SmallVector<Value *, 0> Skipped;
 };
@@ -160,7 +160,7 @@ void Scanner::addSafepoint(CallInst &Call) {
 }
 
 void Scanner::visitCall(CallInst &Call) {
-  IntrinsicKind Kind = classify(&Call, D);
+  IntrinsicKind Kind = classifyCallee(Call, D);
   if (usesNothing(Call, Kind))
     return;
   // Backwards, so the operands are live at the safepoint and the result is not.
@@ -243,22 +243,24 @@ void Scanner::visit(Instruction &I) {
   }
 }
 
-RootUses Scanner::run(Function &F) {
+void Scanner::run(Function &F) {
   for (BasicBlock &BB : F) {
     Result.BlockStarts.push_back(Result.Events.size());
     for (Instruction &I : reverse(BB))
       visit(I);
   }
   Result.BlockStarts.push_back(Result.Events.size());
-  return std::move(Result);
 }
 
 RootUses RootUses::compute(Function &F, const Dialect &D, BasePointers &Bases) {
-  Scanner First(D, Bases);
-  RootUses Result = First.run(F);
+  RootUses Result;
+  Scanner First(D, Bases, Result);
+  First.run(F);
   // Resolving an extraction resolves its vector too, so the second scan finds
   // no further roots.
-  if (First.missedRoot())
-    return Scanner(D, Bases).run(F);
+  if (First.missedRoot()) {
+    Result = RootUses();
+    Scanner(D, Bases, Result).run(F);
+  }
   return Result;
 }

@@ -53,7 +53,7 @@ struct RootUses {
                                   BlockStarts[B + 1] - BlockStarts[B]);
   }
 
-  SmallVector<RootEvent, 0> Events;
+  SmallVector<RootEvent, 64> Events;
   SmallVector<unsigned, 32> BlockStarts;
   /// The inputs of phis, which are used at the end of a predecessor.
   SmallVector<std::pair<const BasicBlock *, RootId>, 8> PhiInputs;

@@ -32,10 +32,10 @@ struct Targets {
 class StackRootFinder {
 public:
   StackRootFinder(Function &F, const Components &Types, const Dialect &D,
-                  SmallVectorImpl<Obstacle> &Obstacles)
-      : F(F), Types(Types), D(D), Obstacles(Obstacles) {}
+                  SmallVectorImpl<Obstacle> &Obstacles, StackRoots &Result)
+      : F(F), Types(Types), D(D), Obstacles(Obstacles), Result(Result) {}
 
-  StackRoots run(const RootUses &Uses);
+  void run(const RootUses &Uses);
 
 private:
   Targets findTargets(Value *Address);
@@ -53,10 +53,10 @@ private:
   const Components &Types;
   const Dialect &D;
   SmallVectorImpl<Obstacle> &Obstacles;
+  StackRoots &Result;
   OffsetStripper Stripper{OffsetStripper::AnyOffset};
   /// Merges of pointers that are known not to lead to an alloca.
   DenseSet<Value *> OffStack;
-  StackRoots Result;
 };
 } // namespace
 
@@ -262,7 +262,7 @@ void StackRootFinder::findRoamingStores() {
   }
 }
 
-StackRoots StackRootFinder::run(const RootUses &Uses) {
+void StackRootFinder::run(const RootUses &Uses) {
   for (AllocaInst *Alloca : Uses.Allocas)
     if (isReferenceAlloca(*Alloca))
       Result.Moved[Alloca] = getCount(*Alloca);
@@ -278,11 +278,12 @@ StackRoots StackRootFinder::run(const RootUses &Uses) {
   for (AllocaInst *Alloca : make_first_range(Result.Moved))
     checkUsers(*Alloca);
   findRoamingStores();
-  return std::move(Result);
 }
 
 StackRoots StackRoots::compute(Function &F, const RootUses &Uses,
                                const Components &Types, const Dialect &D,
                                SmallVectorImpl<Obstacle> &Obstacles) {
-  return StackRootFinder(F, Types, D, Obstacles).run(Uses);
+  StackRoots Result;
+  StackRootFinder(F, Types, D, Obstacles, Result).run(Uses);
+  return Result;
 }

@@ -28,19 +28,18 @@ static constexpr struct {
     {Fact::TLSELFSupport, "yes", "yes"},
 };
 
-static bool isMeasuredPlatform(const Triple &Platform) {
-  auto Matches = [](const Triple &T) {
-    return T.getArch() == Triple::x86_64 && T.isOSLinux() &&
-           T.getEnvironment() == Triple::GNU;
-  };
+static bool isMeasuredPlatform(StringRef Platform) {
+  // Parsing a triple takes as long as lowering a small function.
+  if (Platform == "x86_64-unknown-linux-gnu")
+    return true;
   // Julia may write x86_64-linux-gnu, which has no vendor.
-  if (Platform.getOS() == Triple::UnknownOS)
-    return Matches(Triple(Triple::normalize(Platform.str())));
-  return Matches(Platform);
+  Triple T(Triple::normalize(Platform));
+  return T.getArch() == Triple::x86_64 && T.isOSLinux() &&
+         T.getEnvironment() == Triple::GNU;
 }
 
 std::optional<FactValue> julia::getBuiltinFact(Fact F, Version Julia,
-                                               const Triple &Platform) {
+                                               StringRef Platform) {
   bool Is1104 = Julia.Minor == 10 && Julia.Patch == 4u;
   bool Is1125 = Julia.Minor == 12 && Julia.Patch == 5u;
   if ((Is1104 || Is1125) && isMeasuredPlatform(Platform))
@@ -54,7 +53,7 @@ RuntimeFacts julia::getBuiltinFacts(Version Julia, const Triple &Platform) {
   RuntimeFacts Facts;
   for (const auto &Row : Measured)
     if (std::optional<FactValue> Value =
-            getBuiltinFact(Row.Id, Julia, Platform))
+            getBuiltinFact(Row.Id, Julia, Platform.str()))
       Facts[Row.Id] = std::move(*Value);
   return Facts;
 }

@@ -100,23 +100,26 @@ static AttributeList getFreshResultAttributes(LLVMContext &Ctx,
 
 /// For a function that reads and writes the collector's state.
 static AttributeList getCollectorCallAttributes(LLVMContext &Ctx) {
-  return AttributeList().addFnAttribute(
-      Ctx, Attribute::getWithMemoryEffects(
-               Ctx, MemoryEffects::inaccessibleOrArgMemOnly()));
+  Attribute Effects = Attribute::getWithMemoryEffects(
+      Ctx, MemoryEffects::inaccessibleOrArgMemOnly());
+  return AttributeList::get(Ctx, AttributeSet::get(Ctx, Effects), {}, {});
 }
 
 static AttributeList getAllocatorAttributes(const Dialect &D,
                                             std::optional<unsigned> SizeArg) {
   LLVMContext &Ctx = D.getModule().getContext();
-  AttrBuilder Attrs(Ctx);
+  SmallVector<Attribute, 5> Attrs;
   if (SizeArg)
-    Attrs.addAllocSizeAttr(*SizeArg, std::nullopt);
+    Attrs.push_back(
+        Attribute::getWithAllocSizeArgs(Ctx, *SizeArg, std::nullopt));
   if (D.has(Feature::AllocatorTakesType))
-    Attrs.addAttribute(Attribute::NoUnwind)
-        .addAttribute(Attribute::WillReturn)
-        .addAllocKindAttr(AllocFnKind::Alloc)
-        .addMemoryAttr(MemoryEffects::argMemOnly(ModRefInfo::Ref) |
-                       MemoryEffects::inaccessibleMemOnly());
+    Attrs.append({Attribute::get(Ctx, Attribute::NoUnwind),
+                  Attribute::get(Ctx, Attribute::WillReturn),
+                  Attribute::get(Ctx, Attribute::AllocKind,
+                                 static_cast<uint64_t>(AllocFnKind::Alloc)),
+                  Attribute::getWithMemoryEffects(
+                      Ctx, MemoryEffects::argMemOnly(ModRefInfo::Ref) |
+                               MemoryEffects::inaccessibleMemOnly())});
   return getFreshResultAttributes(Ctx, AttributeSet::get(Ctx, Attrs));
 }
 

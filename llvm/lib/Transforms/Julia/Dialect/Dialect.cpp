@@ -20,14 +20,6 @@ static cl::opt<std::string> DefaultVersion(
     "julia-version", cl::value_desc("1.N[.P]"),
     cl::desc("The Julia that wrote a module without the flag julia.version"));
 
-ReleaseSet julia::getReleases(Feature F) {
-  static constexpr ReleaseSet Table[] = {
-#define JULIA_FEATURE(Name, Releases, Description) ReleaseSet::Releases,
-#include "llvm/Transforms/Julia/Features.def"
-  };
-  return Table[static_cast<size_t>(F)];
-}
-
 StringRef julia::getDescription(Feature F) {
   static constexpr StringLiteral Table[] = {
 #define JULIA_FEATURE(Name, Releases, Description) Description,
@@ -88,14 +80,6 @@ std::optional<Dialect> Dialect::get(const Module &M,
   return Dialect(M, Detected.withoutPatchVariants(), std::nullopt);
 }
 
-bool Dialect::mayHave(Feature F) const {
-  return Releases.intersects(julia::getReleases(F));
-}
-
-bool Dialect::mustHave(Feature F) const {
-  return Releases.isSubsetOf(julia::getReleases(F));
-}
-
 void Dialect::askForVersion(StringRef Difference) const {
   if (!std::exchange(AskedForVersion, true))
     reportError(*M, ErrorKind::Version,
@@ -106,11 +90,7 @@ void Dialect::askForVersion(StringRef Difference) const {
                     "option julia=1.N or the module flag julia.version");
 }
 
-bool Dialect::has(Feature F) const {
-  if (!mayHave(F))
-    return false;
-  if (mustHave(F))
-    return true;
+bool Dialect::guess(Feature F) const {
   askForVersion(getDescription(F));
   return ReleaseSet::of(Releases.getNewest()).intersects(julia::getReleases(F));
 }

@@ -7,18 +7,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/PinConstants.h"
-#include "llvm/ADT/Sequence.h"
 #include "llvm/Transforms/Julia/ConstantOperands.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 static bool takesConstant(const Function &F) {
-  // A declaration may have another type than its calls, so try any count.
-  constexpr unsigned MaxFixedArguments = 5;
-  return any_of(seq(MaxFixedArguments), [&](unsigned ArgNo) {
-    return mustBeConstant(F, ArgNo, ArgNo + 1);
-  });
+  // A declaration may have another type than its calls, so allow for any count.
+  return getConstantArguments(F, /*NumArgs=*/UINT_MAX) != 0;
 }
 
 bool julia::pinConstants(Module &M) {

@@ -229,11 +229,12 @@ static Expected<FactValue> parseModuleFlag(Fact F, const Metadata &Flag) {
 }
 
 /// Where the runtime for \p M runs. A GPU has none, so its triple does not say.
-static Triple getRuntimePlatform(const Module &M) {
-  Triple T = getTriple(M);
-  if (T.str().empty() || T.isAMDGPU() || T.isNVPTX())
-    return Triple(HostTriple);
-  return T;
+static StringRef getRuntimePlatform(const Module &M) {
+  StringRef Text = getTripleText(M);
+  if (Text.empty() || Text.starts_with("amdgcn") || Text.starts_with("r600") ||
+      Text.starts_with("nvptx"))
+    return HostTriple;
+  return Text;
 }
 
 struct julia::FactMemo {

@@ -57,30 +57,49 @@ static Fault checkBundle(const CallBase &Call, OperandBundleUse Bundle) {
     return Needs("a call of julia.gc_alloc_obj");
   if (!isa<CallInst>(Call) || !Call.getType()->isPointerTy())
     return Needs("a call that yields an object");
-  if (IsOffsets && !all_of(Bundle.Inputs, isConstantInteger))
-    return Needs("constant integers");
+
   if (!IsOffsets &&
       (Bundle.Inputs.size() != 2 || !all_of(Bundle.Inputs, isInteger)))
     return Needs("an offset and a size");
   return std::nullopt;
 }
 
-static Fault checkCall(const CallBase &Call) {
+Fault julia::findVariableOperand(const CallBase &Call,
+                                 function_ref<const Dialect *()> GetDialect) {
+  for (unsigned I : seq(Call.getNumOperandBundles()))
+    if (OperandBundleUse Bundle = Call.getOperandBundleAt(I);
+        Bundle.getTagName() == bundle::PointerOffsets &&
+        !all_of(Bundle.Inputs, isConstantInteger))
+      return ("the bundle " + bundle::PointerOffsets +
+              " needs constant integers")
+          .str();
+  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+  if (!Callee || Callee->isIntrinsic() || Call.arg_empty())
+    return std::nullopt;
+  for (uint32_t Rest = getConstantArguments(*Callee, Call.arg_size()); Rest;
+       Rest &= Rest - 1) {
+    unsigned ArgNo = countr_zero(Rest);
+    if (isConstantInteger(Call.getArgOperand(ArgNo)))
+      continue;
+    // In another Julia, the name of an intrinsic is an ordinary function's.
+    if (const Dialect *D = GetDialect();
+        D && classifyName(*Callee, *D) == classifyName(*Callee))
+      return ("argument " + Twine(ArgNo) + " of " + Callee->getName() +
+              " must be a constant integer")
+          .str();
+  }
+  return std::nullopt;
+}
+
+static Fault checkCall(const CallBase &Call, const Dialect &D) {
   for (unsigned I : seq(Call.getNumOperandBundles()))
     if (Fault Why = checkBundle(Call, Call.getOperandBundleAt(I)))
       return Why;
-  // The constants of intrinsics are part of their shape.
-  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
-  unsigned Count = Call.arg_size();
-  if (Callee && Count && !isConstantInteger(Call.getArgOperand(Count - 1)) &&
-      mustBeConstant(*Callee, Count - 1, Count) &&
-      classifyName(*Callee) == IntrinsicKind::None)
-    return ("argument " + Twine(Count - 1) + " of " + Callee->getName() +
-            " must be a constant integer")
-        .str();
-  return checkAttributes(Call.getAttributes(), Count, [&](unsigned I) {
-    return Call.getArgOperand(I)->getType();
-  });
+  if (Fault Why = findVariableOperand(Call, [&] { return &D; }))
+    return Why;
+  return checkAttributes(
+      Call.getAttributes(), Call.arg_size(),
+      [&](unsigned I) { return Call.getArgOperand(I)->getType(); });
 }
 
 /// LLVM silently ignores a loop ID that does not begin with itself.
@@ -92,19 +111,16 @@ static Fault checkLoopID(const MDNode &ID) {
   return std::nullopt;
 }
 
-Fault julia::findMisuse(const Instruction &I,
-                        function_ref<const Dialect *()> GetDialect) {
+static Fault findMisuse(const Instruction &I, const Dialect &D) {
   for (const Use &U : I.operands()) {
     const auto *F = dyn_cast<Function>(U);
-    IntrinsicKind Kind = F ? classifyName(*F) : IntrinsicKind::None;
-    if (Kind == IntrinsicKind::None)
-      continue;
-    if (Fault Why = checkIntrinsicUse(U, Kind))
-      if (const Dialect *D = GetDialect(); D && classifyName(*F, *D) == Kind)
+    IntrinsicKind Kind = F ? classifyName(*F, D) : IntrinsicKind::None;
+    if (Kind != IntrinsicKind::None)
+      if (Fault Why = checkIntrinsicUse(U, Kind))
         return Why;
   }
   if (const auto *Call = dyn_cast<CallBase>(&I))
-    return checkCall(*Call);
+    return checkCall(*Call, D);
   if (I.isTerminator())
     if (const MDNode *ID = I.getMetadata(LLVMContext::MD_loop))
       return checkLoopID(*ID);
@@ -128,11 +144,16 @@ static Fault checkFunction(const Function &F, const Dialect &D) {
 /// A pass would read a fact only if it needs it. Reports its own errors.
 static bool verifyFactFlags(const Dialect &D) {
   const Module &M = D.getModule();
-#define JULIA_FACT(Id, Name, Type, Description)                                \
-  if (!M.empty() && M.getModuleFlag("julia.runtime." Name) &&                  \
-      !requireFact(Fact::Id, {}, D, *M.begin()))                               \
-    return false;
-#include "llvm/Transforms/Julia/RuntimeFacts.def"
+  SmallVector<Module::ModuleFlagEntry, 8> Flags;
+  M.getModuleFlagsMetadata(Flags);
+  for (const Module::ModuleFlagEntry &Flag : Flags) {
+    StringRef Name = Flag.Key->getString();
+    if (M.empty() || !Name.consume_front("julia.runtime."))
+      continue;
+    if (std::optional<Fact> Id = findFact(Name);
+        Id && !requireFact(*Id, {}, D, *M.begin()))
+      return false;
+  }
   return true;
 }
 
@@ -157,7 +178,7 @@ bool julia::verifyDialect(const Dialect &D) {
     if (Fault Why = checkFunction(F, D))
       Add(F.getName(), *Why);
     for (const Instruction &I : instructions(F)) {
-      if (Fault Why = findMisuse(I, [&] { return &D; })) {
+      if (Fault Why = findMisuse(I, D)) {
         Finding &Found = Add(F.getName(), *Why);
         Found.IR = printValue(I, Slots);
         Found.Frames = getSourceFrames(I.getDebugLoc());
@@ -171,4 +192,10 @@ bool julia::verifyDialect(const Dialect &D) {
       M.getModuleIdentifier() + ": the module is not valid Julia IR", "",
       std::move(Findings)));
   return false;
+}
+
+PreservedAnalyses VerifyDialectPass::run(Module &M, ModuleAnalysisManager &) {
+  if (const Dialect *D = getDialect(M); D && verifyLimits(M))
+    verifyDialect(*D);
+  return PreservedAnalyses::all();
 }

@@ -219,7 +219,7 @@ Value *Cleanup::lowerCall(CallInst &Call) {
     return CastInst::CreatePointerBitCastOrAddrSpaceCast(
         Pointer, Call.getType(), "", Call.getIterator());
   };
-  switch (IntrinsicKind Kind = classify(&Call, D)) {
+  switch (IntrinsicKind Kind = classifyCallee(Call, D)) {
   case IntrinsicKind::PreserveBegin:
   case IntrinsicKind::PreserveEnd:
   case IntrinsicKind::RootFlush:

@@ -174,11 +174,7 @@ FunctionLowering::FunctionLowering(Function &F, Value *GCStack,
       Tracked(getTrackedPointerType(F.getContext())) {
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallInst>(&I);
-    auto *Callee =
-        Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
-    if (!Callee)
-      continue;
-    IntrinsicKind Kind = classifyName(*Callee, D);
+    IntrinsicKind Kind = Call ? classifyCallee(*Call, D) : IntrinsicKind::None;
     if (is_contained(LoweredIntrinsics, Kind))
       Calls.emplace_back(Call, Kind);
   }

@@ -16,7 +16,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/GCInvariantVerifier.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/InstVisitor.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
@@ -58,6 +57,8 @@ public:
   void visitCallInst(CallInst &I);
 
   SmallVector<std::pair<const Instruction *, StringRef>, 0> Violations;
+  /// The calls with a variable in place of a constant.
+  SmallVector<std::pair<const Instruction *, std::string>, 0> Misuses;
 
 private:
   void reportIf(bool Violated, const Instruction &I, StringRef Message) {
@@ -186,6 +187,8 @@ void InvariantChecker::checkGenericCall(CallInst &Call, IntrinsicKind Kind) {
 }
 
 void InvariantChecker::visitCallInst(CallInst &I) {
+  if (std::optional<std::string> Why = findVariableOperand(I, GetDialect))
+    Misuses.emplace_back(&I, std::move(*Why));
   const auto *Callee = dyn_cast<Function>(I.getCalledOperand());
   if (!Callee)
     return;
@@ -206,29 +209,12 @@ void InvariantChecker::visitCallInst(CallInst &I) {
   }
 }
 
-/// Whether the rules above are all that Julia asks of \p I.
-static bool hasOwnRules(const Instruction &I) {
-  const auto *Call = dyn_cast<CallInst>(&I);
-  const auto *Callee =
-      Call ? dyn_cast<Function>(Call->getCalledOperand()) : nullptr;
-  return isa<InvokeInst>(I) ||
-         (Callee && is_contained({IntrinsicKind::Call, IntrinsicKind::Call2,
-                                  IntrinsicKind::Call3},
-                                 classifyName(*Callee)));
-}
-
 PreservedAnalyses GCInvariantVerifierPass::run(Function &F,
                                                FunctionAnalysisManager &) {
   auto GetDialect = [&] { return getDialect(*F.getParent()); };
   InvariantChecker Checker(Opts, GetDialect);
-  SmallVector<std::pair<const Instruction *, std::string>, 0> Misuses;
-  for (Instruction &I : instructions(F)) {
-    Checker.visit(I);
-    if (std::optional<std::string> Why = findMisuse(I, GetDialect);
-        Why && !hasOwnRules(I))
-      Misuses.emplace_back(&I, std::move(*Why));
-  }
-  if (Checker.Violations.empty() && Misuses.empty())
+  Checker.visit(F);
+  if (Checker.Violations.empty() && Checker.Misuses.empty())
     return PreservedAnalyses::all();
 
   ModuleSlotTracker Slots(F.getParent());
@@ -240,7 +226,7 @@ PreservedAnalyses GCInvariantVerifierPass::run(Function &F,
     reportError(F, Kind, Summary, std::move(Findings));
   };
   if (Checker.Violations.empty())
-    Report(Misuses, ErrorKind::Malformed, "Julia's dialect is misused");
+    Report(Checker.Misuses, ErrorKind::Malformed, "Julia's dialect is misused");
   else
     Report(Checker.Violations, ErrorKind::GCInvariant,
            "GC invariants are violated");

@@ -16,6 +16,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/Transforms/Julia/Intrinsics.h"
 #include "llvm/Transforms/Julia/LateLowerGC.h"
 #include "llvm/Transforms/Julia/RuntimeIR.h"
 
@@ -111,7 +112,8 @@ void Printer::printFrame(const FrameLayout &Layout) {
 PreservedAnalyses GCRootsPrinterPass::run(Function &F,
                                           FunctionAnalysisManager &AM) {
   const Dialect *D = getDialect(*F.getParent());
-  if (!D || F.hasFnAttribute(attr::Thunk) || !findGCStack(F, *D))
+  if (!D || F.hasFnAttribute(attr::Thunk) || !findGCStack(F, *D) ||
+      !verifyIntrinsicCalls(F, *D))
     return PreservedAnalyses::all();
   GCRoots Roots(F, *D, [&]() -> DominatorTree & {
     return AM.getResult<DominatorTreeAnalysis>(F);

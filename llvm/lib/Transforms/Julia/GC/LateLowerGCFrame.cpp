@@ -140,6 +140,8 @@ bool LateLowering::placeRoots() {
     return false;
   }
   Needless = findNeedlessBarriers(Barriers, &Roots, Opts.Barrier, D);
+  if (!Layout && none_of(Roots.Bases.roots(), std::mem_fn(&Root::IsShadow)))
+    return true;
   RootValues Values(Roots.Bases, D, GetDomTree);
   if (Layout)
     emitFrame(F, GCStack, Roots, *Layout, Values, D);

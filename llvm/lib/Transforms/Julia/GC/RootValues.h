@@ -49,7 +49,7 @@ private:
   function_ref<DominatorTree &()> GetDomTree;
   Constant *Null;
   /// For each root, its shadow or null.
-  SmallVector<Instruction *, 0> ShadowOf;
+  SmallVector<Instruction *, 32> ShadowOf;
 };
 
 } // namespace julia

@@ -18,9 +18,10 @@ static constexpr unsigned AddrSpaceBits = 24;
 
 /// Enters \p Root and all below it into \p Images, children first. While a node
 /// waits for its children it is its own image, which cuts off a cycle.
-template <typename NodeT, typename PushChildrenT, typename RebuildT>
-static NodeT *mapBottomUp(NodeT *Root, DenseMap<NodeT *, NodeT *> &Images,
-                          PushChildrenT PushChildren, RebuildT Rebuild) {
+template <typename NodeT, typename MapT, typename PushChildrenT,
+          typename RebuildT>
+static NodeT *mapBottomUp(NodeT *Root, MapT &Images, PushChildrenT PushChildren,
+                          RebuildT Rebuild) {
   SmallVector<PointerIntPair<NodeT *, 1, bool>, 16> Stack = {{Root, false}};
   while (!Stack.empty()) {
     auto [Node, ChildrenDone] = Stack.pop_back_val();

@@ -69,8 +69,9 @@ private:
 
   const Module &M;
   function_ref<unsigned(unsigned)> Map;
-  DenseMap<Type *, Type *> Types;
-  DenseMap<Constant *, Constant *> Constants;
+  SmallDenseMap<Type *, Type *, 64> Types;
+  SmallDenseMap<Constant *, Constant *, 16> Constants;
+
   SmallPtrSet<const MDNode *, 32> SeenNodes;
   /// Nothing until some metadata changes.
   std::optional<ValueToValueMapTy> MetadataImages;

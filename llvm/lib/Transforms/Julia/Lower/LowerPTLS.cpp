@@ -102,7 +102,7 @@ private:
   Constant *FixedOffset = nullptr;
   Constant *FixedGetter = nullptr;
   Constant *FixedKey = nullptr;
-  DenseMap<const Function *, bool> CallsSetjmp;
+  SmallDenseMap<const Function *, bool, 4> CallsSetjmp;
 };
 } // namespace
 
@@ -130,7 +130,8 @@ bool PTLSLowering::collectCalls(Function &Getter) {
                 Name + " must be a declaration that returns a pointer");
     return false;
   }
-  bool Adopts = classifyName(Getter) == IntrinsicKind::GetPGCStackOrNew;
+  IntrinsicKind Kind = classifyName(Getter);
+  bool Adopts = Kind == IntrinsicKind::GetPGCStackOrNew;
   Getter.removeDeadConstantUsers();
   for (Use &U : Getter.uses()) {
     auto *Call = dyn_cast<CallInst>(U.getUser());
@@ -149,8 +150,7 @@ bool PTLSLowering::collectCalls(Function &Getter) {
                   "a call of " + Name + " must return a pointer");
       return false;
     }
-    if (std::optional<std::string> Why =
-            checkIntrinsicUse(U, classifyName(Getter))) {
+    if (std::optional<std::string> Why = checkIntrinsicUse(U, Kind)) {
       reportError(*Call, ErrorKind::Malformed, *Why);
       return false;
     }
@@ -446,8 +446,15 @@ PreservedAnalyses LowerPTLSPass::run(Module &M, ModuleAnalysisManager &AM) {
   if (Getters.empty() || !Lowering.plan(Getters, AM))
     return PreservedAnalyses::all();
   bool ChangedCFG = Lowering.run();
-  for (Function *Getter : Getters)
+  auto *Proxy = AM.getCachedResult<FunctionAnalysisManagerModuleProxy>(M);
+  for (Function *Getter : Getters) {
+    if (Proxy)
+      Proxy->getManager().clear(*Getter, Getter->getName());
     Getter->eraseFromParent();
-  return ChangedCFG ? PreservedAnalyses::none()
-                    : PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+  PreservedAnalyses PA;
+  PA.preserve<FunctionAnalysisManagerModuleProxy>();
+  if (!ChangedCFG)
+    PA.preserveSet<CFGAnalyses>();
+  return PA;
 }

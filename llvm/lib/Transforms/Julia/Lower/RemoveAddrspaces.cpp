@@ -273,10 +273,12 @@ void ModuleRemapper::mapOperand(Use &U) {
     Image = Call && Call->isCallee(&U) ? Mapper.mapWithoutCastingCode(C)
                                        : Mapper.mapConstant(C);
   } else if (auto *Asm = dyn_cast<InlineAsm>(U)) {
-    Image = InlineAsm::get(Mapper.mapFunctionType(Asm->getFunctionType()),
-                           Asm->getAsmString(), Asm->getConstraintString(),
-                           Asm->hasSideEffects(), Asm->isAlignStack(),
-                           Asm->getDialect(), Asm->canThrow());
+    FunctionType *Ty = Mapper.mapFunctionType(Asm->getFunctionType());
+    if (Ty != Asm->getFunctionType())
+      Image =
+          InlineAsm::get(Ty, Asm->getAsmString(), Asm->getConstraintString(),
+                         Asm->hasSideEffects(), Asm->isAlignStack(),
+                         Asm->getDialect(), Asm->canThrow());
   } else if (auto *Wrapper = dyn_cast<MetadataAsValue>(U)) {
     Image = MetadataAsValue::get(M.getContext(),
                                  Mapper.mapMetadata(Wrapper->getMetadata()));

@@ -23,5 +23,6 @@ PreservedAnalyses RemoveNIPass::run(Module &M, ModuleAnalysisManager &) {
   M.setDataLayout(Rest.str().ltrim('-'));
   PreservedAnalyses PA;
   PA.preserveSet<CFGAnalyses>();
+  PA.preserve<FunctionAnalysisManagerModuleProxy>();
   return PA;
 }

@@ -4,8 +4,10 @@
 ; DEFINE: %{gpu} = not opt -disable-output -mtriple=nvptx64 -passes='julia-device<julia=1.14>'
 ; RUN: %{cpu} %t/code.ll 2>&1 | FileCheck %s --check-prefixes=MODULE,CODE
 ; RUN: %if nvptx-registered-target %{ %{gpu} %t/code.ll 2>&1 | FileCheck %s --check-prefixes=MODULE,CODE %}
+; RUN: not opt -disable-output -passes='jl-verify-dialect<julia=1.14>' %t/code.ll 2>&1 \
+; RUN:   | FileCheck %s --check-prefixes=MODULE,CODE
 ; RUN: not opt -disable-output -passes='jl-gc-invariant-verifier<julia=1.14>' %t/code.ll 2>&1 \
-; RUN:   | FileCheck %s --check-prefix=CODE
+; RUN:   | FileCheck %s --check-prefix=CONSTANT --implicit-check-not=needs
 
 ; MODULE: the module is not valid Julia IR
 ; MODULE: in julia.debug_level: the module flag must be an integer
@@ -23,6 +25,7 @@
 ; CODE:      the bundle julia.gc_alloc_zeroinit_indirect needs a call that yields an object
 ; CODE:      a loop ID with julia.simdloop must begin with itself
 ; CODE:      julia.typeof cannot be called with musttail
+; CONSTANT:  the bundle julia.gc_alloc_ptr_offsets needs constant integers
 
 ;; A fact is checked even if no pass needs it.
 ; RUN: sed 's/VALUE/!{}/' %t/fact.ll | %{cpu} 2>&1 | FileCheck %s --check-prefix=FACT
