@@ -15,7 +15,8 @@ _REGISTERED_HEADERS = "llvm/lib/Passes/JuliaPasses.h"
 _INCLUDE = r'^#include "(.+?)"\n'
 _REGISTRY_ENTRY = r"^[A-Z_]+_PASS\w*\(.*\n(?: .*\n)*"
 
-PASS_NAME = r"\bjl-[a-z0-9-]*[a-z0-9]"
+# The pipeline `julia` counts where it has options or ends a quotation.
+PASS_NAME = r"\bjl-[a-z0-9-]*[a-z0-9]|\bjulia-device\b|\bjulia(?=[<'\"])"
 
 
 def _keep(text: str, entry: str, wanted: Callable[[re.Match[str]], bool]) -> str:

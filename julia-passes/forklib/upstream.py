@@ -33,6 +33,7 @@ PARTS = (
     "llvm/lib/Target/AMDGPU",
     "llvm/lib/Target/NVPTX",
     "llvm/lib/Transforms/CMakeLists.txt",
+    "llvm/lib/Transforms/Utils/CMakeLists.txt",
     "llvm/lib/Transforms/Utils/Local.cpp",
     "llvm/test/CMakeLists.txt",
     "llvm/test/CodeGen/AMDGPU",

@@ -18,6 +18,8 @@ config.environment["PATH"] = os.pathsep.join([f"{build}/bin", f"{stock}/bin", os
 # As in LLVM's own configuration.
 config.environment["FILECHECK_OPTS"] = "--allow-unused-prefixes=false"
 config.available_features.add("julia")
+# The tests run on more than one LLVM. `%if llvm-22 %{...%}` tells the plugin from the patched tree.
+config.available_features.add("llvm-@LLVM_MAJOR@")
 
 targets = subprocess.check_output([f"{stock}/bin/llvm-config", "--targets-built"], text=True)
 for target in targets.lower().split():

@@ -66,5 +66,7 @@ class InTree(unittest.TestCase):
         self.assertNotIn("Julia", output_of("ldd", build.tool("llc"), build.tool("opt")))
         self.assertNotIn("jl-", output_of(build.tool("opt"), "--print-passes"))
         self.assertNotIn("-julia", output_of(build.tool("llc"), "--help-hidden"))
+        utilities = build.directory / "lib/libLLVMTransformUtils.so"
+        self.assertNotIn(b"julia.except_enter", utilities.read_bytes())
         targets = output_of("ninja", "-t", "targets", "all", cwd=build.directory)
         self.assertEqual(re.findall(r"^(?:\w*Julia\w*|jlopt|LLVMGPU):", targets, re.M), [])

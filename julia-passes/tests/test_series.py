@@ -117,10 +117,28 @@ class Commits(unittest.TestCase):
             for commit in commits()
             for path, text in commit.changes.items()
             if path.startswith("llvm/test/")
-            for line in re.findall(r"RUN:.*", text.decode(errors="replace"))
+            for line in re.findall(r"(?:RUN|DEFINE):.*", text.decode(errors="replace"))
             for name in set(re.findall(slices.PASS_NAME, line)) & commit.stage.later_passes
         ]
         self.assertEqual(early, [])
+
+    def test_no_test_runs_a_later_back_end(self):
+        """llc takes Julia IR only once the target calls the hook."""
+        hooks = {"NVPTX": "%nvptx|nvptx64|sm_", "AMDGPU": "%amdgpu|amdgcn"}
+        early = []
+        for commit in commits():
+            hooks = {
+                target: flags
+                for target, flags in hooks.items()
+                if f"llvm/lib/Target/{target}/{target}TargetMachine.cpp" not in commit.changes
+            }
+            early += [
+                (commit.step.title, path)
+                for path, text in commit.changes.items()
+                for flags in hooks.values()
+                if re.search(rf"RUN:.*\bllc [^|\n]*({flags})".encode(), text)
+            ]
+        self.assertEqual((early, hooks), ([], {}))
 
     def test_no_symbol_is_defined_later(self):
         """Goes by the finished objects, so it leaves out the sources that the series changes."""

@@ -5,7 +5,6 @@
 
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 set(LLVM_TARGETS_TO_BUILD "AMDGPU;NVPTX" CACHE STRING "")
-set(LLVM_EXPERIMENTAL_TARGETS_TO_BUILD SPIRV CACHE STRING "")
 set(LLVM_DEFAULT_TARGET_TRIPLE nvptx64-nvidia-cuda CACHE STRING "")
 
 # Nothing that the machine which loads the library may lack.

@@ -1,5 +1,5 @@
 ; RUN: opt -passes='jl-alloc-opt<julia=1.12>' -S %s | FileCheck %s \
-; RUN:   %if llvm-19 %{ --check-prefixes=CHECK,SIZED %}
+; RUN:   %if !llvm-22 %{ --check-prefixes=CHECK,SIZED %}
 
 ; A replaced allocation still counts as a safepoint.
 ; CHECK-LABEL: define {{.*}} @back_to_back(

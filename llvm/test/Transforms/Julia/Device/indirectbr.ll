@@ -5,7 +5,7 @@
 ; RUN: llc %nvptx %s -o - | FileCheck %s --check-prefix=PTX
 ; RUN: opt %nvptx -passes=julia-device %s | llc %nvptx | FileCheck %s --check-prefix=PTX
 ; RUN: llc %amdgpu -O0 -stop-after=pre-isel-intrinsic-lowering %s -o - | FileCheck %s --check-prefix=SWITCH
-; RUN: %if spirv-registered-target %{ llc -mtriple=spirv64-unknown-unknown %s -o - | FileCheck %s --check-prefix=SPIRV %}
+; RUN: %if llvm-22 %{ %if spirv-registered-target %{ llc -mtriple=spirv64-unknown-unknown %s -o - | FileCheck %s --check-prefix=SPIRV %} %}
 
 ; KEPT: blockaddress(@k, %join), ptr blockaddress(@k, %other)
 ; KEPT: indirectbr ptr %target

@@ -1,4 +1,4 @@
-; REQUIRES: spirv-registered-target
+; REQUIRES: spirv-registered-target, llvm-22
 ; DEFINE: %{spirv} = -mtriple=spirv64-unknown-unknown
 ; RUN: split-file %s %t
 ; RUN: cat %t/good.ll %t/marker.ll > %t/a.ll

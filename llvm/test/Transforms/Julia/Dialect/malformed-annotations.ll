@@ -1,11 +1,11 @@
-; Both pipelines report every malformed annotation at once, also in dead code.
+; Every malformed annotation is reported at once, also in dead code.
 ; RUN: split-file %s %t
+; DEFINE: %{verify} = not opt -disable-output -passes='jl-verify-dialect<julia=1.14>'
 ; DEFINE: %{cpu} = not opt -disable-output -passes='julia<julia=1.14>'
 ; DEFINE: %{gpu} = not opt -disable-output -mtriple=nvptx64 -passes='julia-device<julia=1.14>'
 ; RUN: %{cpu} %t/code.ll 2>&1 | FileCheck %s --check-prefixes=MODULE,CODE
 ; RUN: %if nvptx-registered-target %{ %{gpu} %t/code.ll 2>&1 | FileCheck %s --check-prefixes=MODULE,CODE %}
-; RUN: not opt -disable-output -passes='jl-verify-dialect<julia=1.14>' %t/code.ll 2>&1 \
-; RUN:   | FileCheck %s --check-prefixes=MODULE,CODE
+; RUN: %{verify} %t/code.ll 2>&1 | FileCheck %s --check-prefixes=MODULE,CODE
 ; RUN: not opt -disable-output -passes='jl-gc-invariant-verifier<julia=1.14>' %t/code.ll 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=CONSTANT --implicit-check-not=needs
 
@@ -29,8 +29,11 @@
 
 ;; A fact is checked even if no pass needs it.
 ; RUN: sed 's/VALUE/!{}/' %t/fact.ll | %{cpu} 2>&1 | FileCheck %s --check-prefix=FACT
+; RUN: sed 's/VALUE/!{}/' %t/fact.ll | %{verify} 2>&1 | FileCheck %s --check-prefix=FACT
 ; RUN: sed 's/VALUE/i32 -8/' %t/fact.ll | %{cpu} 2>&1 | FileCheck %s --check-prefix=FACT
+; RUN: sed 's/VALUE/i32 -8/' %t/fact.ll | %{verify} 2>&1 | FileCheck %s --check-prefix=FACT
 ; RUN: sed 's/VALUE/!"x"/' %t/fact.ll | %{cpu} 2>&1 | FileCheck %s --check-prefix=FACT
+; RUN: sed 's/VALUE/!"x"/' %t/fact.ll | %{verify} 2>&1 | FileCheck %s --check-prefix=FACT
 ; FACT:      cannot use the module flag julia.runtime.task-ptls
 ; FACT-NEXT: task-ptls must be
 

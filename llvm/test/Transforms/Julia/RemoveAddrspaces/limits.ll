@@ -3,8 +3,8 @@
 ; RUN: opt -S -passes=jl-remove-all-addrspaces %t/kept.ll | FileCheck %t/kept.ll
 ; RUN: not opt -disable-output -passes=jl-remove-all-addrspaces %t/intrinsic.ll 2>&1 | FileCheck %t/intrinsic.ll
 ; RUN: not opt -disable-output -passes=jl-remove-all-addrspaces %t/constructor.ll 2>&1 | FileCheck %t/constructor.ll
-; RUN: %if llvm-19 %{ opt -S %} %else %{ not opt -disable-output %} -passes=jl-remove-all-addrspaces %t/alloca.ll 2>&1 \
-; RUN:   | FileCheck %t/alloca.ll --check-prefix=%if llvm-19 %{MOVED%} %else %{REFUSED%}
+; RUN: %if llvm-22 %{ not opt -disable-output %} %else %{ opt -S %} -passes=jl-remove-all-addrspaces %t/alloca.ll 2>&1 \
+; RUN:   | FileCheck %t/alloca.ll --check-prefix=%if llvm-22 %{REFUSED%} %else %{MOVED%}
 
 ;--- kept.ll
 target datalayout = "P1"
