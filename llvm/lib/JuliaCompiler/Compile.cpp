@@ -27,18 +27,38 @@ using namespace llvm::julia;
 /// No GPU runs a larger block.
 static constexpr unsigned LargestBlock = 1024;
 
-/// A bound that \p F already has stays, or comes first.
+/// Whether a key of nvvm.annotations or an attribute limits a block's threads.
+static bool isThreadBound(StringRef Name) {
+  Name.consume_front("nvvm.");
+  return Name.starts_with("maxntid") || Name.starts_with("reqntid");
+}
+
+static bool hasPTXThreadBound(const Function &F) {
+  for (Attribute Attr : F.getAttributes().getFnAttrs())
+    if (Attr.isStringAttribute() && isThreadBound(Attr.getKindAsString()))
+      return true;
+  const NamedMDNode *All = F.getParent()->getNamedMetadata("nvvm.annotations");
+  return All && any_of(All->operands(), [&](const MDNode *Node) {
+           return Node->getNumOperands() != 0 &&
+                  mdconst::dyn_extract_or_null<Function>(Node->getOperand(0)) ==
+                      &F &&
+                  any_of(Node->operands(), [](const MDOperand &Op) {
+                    const auto *Key = dyn_cast_if_present<MDString>(Op.get());
+                    return Key && isThreadBound(Key->getString());
+                  });
+         });
+}
+
+/// Leaves \p F alone if it has a bound.
 static void boundThreads(Function &F, unsigned MaxThreads) {
-  auto Offer = [&](StringRef Name, const std::string &Value) {
-    if (!F.hasFnAttribute(Name))
-      F.addFnAttr(Name, Value);
-  };
-  if (F.getCallingConv() == CallingConv::AMDGPU_KERNEL)
-    Offer("amdgpu-flat-work-group-size", "1," + utostr(MaxThreads));
-  if (F.getCallingConv() != CallingConv::PTX_Kernel)
+  constexpr StringLiteral GroupSize = "amdgpu-flat-work-group-size";
+  if (F.getCallingConv() == CallingConv::AMDGPU_KERNEL &&
+      !F.hasFnAttribute(GroupSize) && !F.getMetadata("reqd_work_group_size"))
+    F.addFnAttr(GroupSize, "1," + utostr(MaxThreads));
+  if (F.getCallingConv() != CallingConv::PTX_Kernel || hasPTXThreadBound(F))
     return;
   // NVPTX has gone from the annotation to the attribute, and ignores the other.
-  Offer("nvvm.maxntid", utostr(MaxThreads));
+  F.addFnAttr("nvvm.maxntid", utostr(MaxThreads));
   LLVMContext &Ctx = F.getContext();
   Metadata *Annotation[] = {ValueAsMetadata::get(&F),
                             MDString::get(Ctx, "maxntidx"),
@@ -49,6 +69,24 @@ static void boundThreads(Function &F, unsigned MaxThreads) {
       ->addOperand(MDNode::get(Ctx, Annotation));
 }
 
+/// NVPTX caches annotations for the whole process, by the address of a module.
+/// An LLVM without the pass that clears them reads bounds from attributes.
+static void forgetAnnotations(Module &M, TargetMachine *TM) {
+  if (!TM || !TM->getTargetTriple().isNVPTX())
+    return;
+  ModulePassManager MPM;
+  consumeError(
+      PassBuilder(TM).parsePassPipeline(MPM, "nvptx-clear-annotation-cache"));
+  ModuleAnalysisManager MAM;
+  MAM.registerPass([] { return PassInstrumentationAnalysis(); });
+  MPM.run(M, MAM);
+}
+
+static bool hasKernelsOrLibraries(const DeviceOptions &Opts) {
+  return !Opts.Kernels.empty() || !Opts.Libraries.empty() ||
+         !Opts.LibraryBuffers.empty();
+}
+
 static Error runDevicePipeline(InputModule &Input, TargetMachine *TM,
                                DeviceOptions Opts) {
   Module &M = *Input.M;
@@ -56,6 +94,10 @@ static Error runDevicePipeline(InputModule &Input, TargetMachine *TM,
     return E;
   if (!Opts.Common.Julia && !isMarked(M))
     Opts.Common.Julia = getVersionOfProducer(Input.Producer);
+  if (isLowered(M) && hasKernelsOrLibraries(Opts))
+    return createStringError(M.getModuleIdentifier() +
+                             ": the module is already lowered, and takes no "
+                             "further kernels or libraries");
   if (!isLowered(M) && !needsDeviceLowering(M, Opts))
     return createStringError(
         M.getModuleIdentifier() +
@@ -70,6 +112,11 @@ static Error runDevicePipeline(InputModule &Input, TargetMachine *TM,
 static Error runGivenPipeline(Module &M, TargetMachine *TM,
                               const CompileOptions &Opts) {
   if (Error E = checkFitsPipeline(M, *Opts.Pipeline))
+    return E;
+  if (hasKernelsOrLibraries(Opts.Device))
+    return createStringError("a pipeline that is given takes its kernels and "
+                             "libraries as options of julia-device<...>");
+  if (Error E = TM ? Error::success() : checkNeedsNoTarget(*Opts.Pipeline))
     return E;
   PassRunner Runner(M.getContext(), TM);
   ModulePassManager MPM;
@@ -89,20 +136,21 @@ static Error lower(InputModule &Input, TargetMachine *TM,
   if (TM) {
     if (isLowered(M) &&
         getTriple(M).getArch() != TM->getTargetTriple().getArch())
-      return createStringError(M.getModuleIdentifier() +
-                               ": the module is already lowered for " +
-                               getTriple(M).str());
+      return createStringError(
+          M.getModuleIdentifier() + ": the module is already lowered for " +
+          (getTripleText(M).empty() ? "another target" : getTripleText(M)));
     M.setTargetTriple(asTripleArgument(TM->getTargetTriple()));
     if (M.getDataLayoutStr().empty())
       M.setDataLayout(TM->createDataLayout());
   }
-  if (Error E = Opts.Pipeline ? runGivenPipeline(M, TM, Opts)
-                              : runDevicePipeline(Input, TM, Opts.Device))
-    return E;
-  if (Opts.MaxThreads)
+  forgetAnnotations(M, TM);
+  Error Result = Opts.Pipeline ? runGivenPipeline(M, TM, Opts)
+                               : runDevicePipeline(Input, TM, Opts.Device);
+  if (!Result && Opts.MaxThreads)
     for (Function &F : M)
       boundThreads(F, Opts.MaxThreads);
-  return Error::success();
+  forgetAnnotations(M, TM);
+  return Result;
 }
 
 static Error emit(Module &M, TargetMachine *TM, OutputKind Kind,

@@ -17,6 +17,7 @@ namespace {
 /// The setters cannot fail, so the device's options are put together last.
 struct PendingOptions {
   CompileOptions Settled;
+  unsigned Output = LLVMJuliaOutputNative;
   std::string PassOptions;
   std::vector<std::string> Kernels;
   std::vector<std::unique_ptr<MemoryBuffer>> Libraries;
@@ -71,7 +72,7 @@ void LLVMJuliaCompileOptionsSetMaxThreads(LLVMJuliaCompileOptionsRef Options,
 
 void LLVMJuliaCompileOptionsSetOutput(LLVMJuliaCompileOptionsRef Options,
                                       LLVMJuliaOutputKind Kind) {
-  unwrap(Options)->Settled.Output = static_cast<OutputKind>(Kind);
+  unwrap(Options)->Output = Kind;
 }
 
 void LLVMJuliaCompileOptionsSetPipeline(LLVMJuliaCompileOptionsRef Options,
@@ -99,11 +100,9 @@ void LLVMJuliaCompileOptionsSetDiagnosticHandler(
 
 static Expected<CompileOptions> settle(const PendingOptions &Pending) {
   CompileOptions Opts = Pending.Settled;
-  if (Opts.Output > OutputKind::Bitcode)
+  if (Pending.Output > LLVMJuliaOutputBitcode)
     return createStringError("unknown kind of output");
-  if (Opts.Pipeline && (!Pending.Kernels.empty() || !Pending.Libraries.empty()))
-    return createStringError("a pipeline that is given takes its kernels and "
-                             "libraries as options of julia-device<...>");
+  Opts.Output = static_cast<OutputKind>(Pending.Output);
   if (Error E = DeviceOptions::parse("julia-device", Pending.PassOptions)
                     .moveInto(Opts.Device))
     return std::move(E);

@@ -168,6 +168,35 @@ bool julia::hasJuliaPasses(StringRef Pipeline) {
   });
 }
 
+Error julia::checkNeedsNoTarget(StringRef Pipeline) {
+  // The pass builder gives these its target machine, and does not tell.
+  static constexpr StringLiteral CodeGenPasses[] = {
+      "atomic-expand",
+      "codegenprepare",
+      "complex-deinterleaving",
+      "dwarf-eh-prepare",
+      "expand-ir-insts",
+      "expand-large-div-rem",
+      "expand-large-fp-convert",
+      "expand-memcmp",
+      "free-machine-function",
+      "global-merge",
+      "indirectbr-expand",
+      "interleaved-access",
+      "interleaved-load-combine",
+      "machine-function",
+      "pre-isel-intrinsic-lowering",
+      "safe-stack",
+      "select-optimize",
+      "sjlj-eh-prepare",
+      "stack-protector",
+      "typepromotion"};
+  for (StringRef Name : getPassNames(Pipeline))
+    if (is_contained(CodeGenPasses, Name))
+      return createStringError("the pass " + Name + " needs a target");
+  return Error::success();
+}
+
 /// The function through which Julia calls a method with boxed arguments. Each
 /// module of its code generator has one.
 static const Function *findBoxedEntry(const Module &M) {

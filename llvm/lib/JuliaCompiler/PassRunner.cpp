@@ -21,11 +21,14 @@
 using namespace llvm;
 using namespace llvm::julia;
 
+static constexpr StringLiteral CommonAliasAnalyses =
+    "basic-aa,scoped-noalias-aa,tbaa";
+
 PassRunner::PassRunner(LLVMContext &Ctx, TargetMachine *TM,
                        PipelineTuningOptions Tuning, bool DebugLogging,
                        bool VerifyEach)
-    : SI(std::make_unique<StandardInstrumentations>(Ctx, DebugLogging,
-                                                    VerifyEach)),
+    : TM(TM), SI(std::make_unique<StandardInstrumentations>(Ctx, DebugLogging,
+                                                            VerifyEach)),
       PB(TM, Tuning, std::nullopt, &PIC) {
   SI->registerCallbacks(PIC, &MAM);
 #ifdef JULIA_PASSES_AS_PLUGIN
@@ -39,6 +42,13 @@ void PassRunner::setAliasAnalyses(AAManager AA) {
 }
 
 void PassRunner::registerAnalyses() {
+  // That of a GPU takes Julia's address spaces for disjoint.
+  if (TM && isDeviceTriple(TM->getTargetTriple())) {
+    AAManager AA;
+    cantFail(PB.parseAAPipeline(AA, CommonAliasAnalyses));
+    registerDeviceAliasAnalysis(AA, FAM, TM->getTargetTriple());
+    setAliasAnalyses(std::move(AA));
+  }
   PB.registerModuleAnalyses(MAM);
   PB.registerCGSCCAnalyses(CGAM);
   PB.registerFunctionAnalyses(FAM);
@@ -75,9 +85,7 @@ Error julia::optimize(Module &M, TargetMachine *TM,
     PassRunner Runner(M.getContext(), TM);
     AAManager AA;
     if (Opts.Level >= 2)
-      cantFail(Runner.getBuilder().parseAAPipeline(
-          AA, "basic-aa,scoped-noalias-aa,tbaa"));
-    // That of a GPU takes Julia's address spaces for disjoint.
+      cantFail(Runner.getBuilder().parseAAPipeline(AA, CommonAliasAnalyses));
     if (TM && !isDeviceTriple(TM->getTargetTriple()))
       TM->registerDefaultAliasAnalyses(AA);
     Runner.setAliasAnalyses(std::move(AA));

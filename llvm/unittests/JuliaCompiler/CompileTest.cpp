@@ -80,6 +80,18 @@ TEST_F(JuliaCompile, BoundsThreads) {
                !nvvm.annotations = !{!2}
                !2 = !{ptr @kernel, !"maxntidx", i32 32})"),
              ".maxntid 32");
+  // Both at once would be invalid, and 96 x 16 threads too many.
+  for (std::string Key : {"reqntidx", "maxntidy"}) {
+    std::string PTX =
+        compile(Store + "!nvvm.annotations = !{!2}\n!2 = !{ptr @kernel, !\"" +
+                Key + "\", i32 16}");
+    EXPECT_HAS(PTX, "." + Key.substr(0, 7));
+    EXPECT_LACKS(PTX, ".maxntid 96");
+  }
+  // The optimizer makes NVPTX cache the annotations.
+  LLVMJuliaCompileOptionsSetPipeline(Opts, "julia-device,default<O2>");
+  EXPECT_HAS(compile(Store), ".maxntid 96");
+  LLVMJuliaCompileOptionsSetPipeline(Opts, nullptr);
   setTarget("gfx90a");
   LLVMJuliaCompileOptionsSetOutput(Opts, LLVMJuliaOutputAssembly);
   EXPECT_HAS(compile(Store), ".max_flat_workgroup_size: 96");
@@ -95,6 +107,48 @@ TEST_F(JuliaCompile, LinksLibraries) {
              "4242");
   LLVMJuliaCompileOptionsSetPipeline(Opts, "julia-device");
   EXPECT_HAS(compile(Store), "as options of julia-device<...>");
+}
+
+TEST_F(JuliaCompile, RefusesAnInvalidLibrary) {
+  LLVMJuliaCompileOptionsAddLibrary(Opts, makeBuffer(R"(define i32 @answer() {
+    %a = add i32 %b, 1
+    %b = add i32 %a, 1
+    ret i32 %a
+  })")
+                                              .get());
+  EXPECT_HAS(compile(makeKernel("%v = call i32 @answer()\n"
+                                "store i32 %v, ptr addrspace(1) %p")),
+             "it is not valid IR");
+}
+
+TEST_F(JuliaCompile, RefusesOptionsThatWouldHaveNoEffect) {
+  LLVMJuliaCompileOptionsSetOutput(Opts, LLVMJuliaOutputIR);
+  std::string Lowered = compile(Store);
+  LLVMJuliaCompileOptionsSetPassOptions(Opts, "kernel=other");
+  EXPECT_HAS(compile(Lowered), "takes no further kernels");
+  LLVMJuliaCompileOptionsSetPipeline(Opts, "julia-device");
+  EXPECT_HAS(compile(Store), "as options of julia-device<...>");
+}
+
+TEST_F(JuliaCompile, RefusesAPassThatNeedsAMissingTarget) {
+  LLVMJuliaCompileOptionsSetOutput(Opts, LLVMJuliaOutputIR);
+  LLVMJuliaCompileOptionsSetPipeline(Opts, "function(atomic-expand)");
+  EXPECT_HAS(compile(Store), "define void @kernel");
+  setTarget(nullptr);
+  EXPECT_HAS(compile(Store), "the pass atomic-expand needs a target");
+}
+
+TEST_F(JuliaCompile, KnowsThatJuliasAddressSpacesOverlap) {
+  LLVMJuliaCompileOptionsSetOutput(Opts, LLVMJuliaOutputIR);
+  LLVMJuliaCompileOptionsSetPipeline(Opts, "gvn");
+  EXPECT_HAS(
+      compile(R"(define i64 @f(ptr addrspace(10) %a, ptr addrspace(11) %b) {
+                          store i64 1, ptr addrspace(10) %a
+                          store i64 2, ptr addrspace(11) %b
+                          %v = load i64, ptr addrspace(10) %a
+                          ret i64 %v
+                        })"),
+      "ret i64 %v");
 }
 
 TEST_F(JuliaCompile, TakesAnUnmarkedModuleOnlyWithAVersion) {

@@ -44,6 +44,10 @@ Error verifyInput(Module &M);
 /// Whether the textual \p Pipeline names a Julia pass.
 bool hasJuliaPasses(StringRef Pipeline);
 
+/// Refuses a \p Pipeline with one of LLVM's passes that crash without a target
+/// machine.
+Error checkNeedsNoTarget(StringRef Pipeline);
+
 /// Refuses what code_llvm prints without raw=true or optimize=false, if the
 /// Julia passes in \p Pipeline would make wrong code of it.
 Error checkFitsPipeline(const Module &M, StringRef Pipeline);

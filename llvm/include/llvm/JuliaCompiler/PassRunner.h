@@ -27,7 +27,8 @@ public:
 
   PassBuilder &getBuilder() { return PB; }
 
-  /// Replaces LLVM's default alias analyses. Call it before run().
+  /// Replaces the default alias analyses, which are LLVM's less that of a GPU.
+  /// Call it before run().
   void setAliasAnalyses(AAManager AA);
 
   void run(ModulePassManager &MPM, Module &M);
@@ -36,6 +37,7 @@ public:
 private:
   void registerAnalyses();
 
+  TargetMachine *TM;
   LoopAnalysisManager LAM;
   FunctionAnalysisManager FAM;
   CGSCCAnalysisManager CGAM;

@@ -72,6 +72,9 @@ AnalysisKey DeviceAA::Key;
 void julia::registerDeviceAliasAnalysis(AAManager &AA,
                                         FunctionAnalysisManager &FAM,
                                         const Triple &T) {
-  FAM.registerPass([&] { return DeviceAA(*getDeviceTarget(T)); });
+  const DeviceTarget *Target = getDeviceTarget(T);
+  if (!Target)
+    return;
+  FAM.registerPass([&] { return DeviceAA(*Target); });
   AA.registerFunctionAnalysis<DeviceAA>();
 }

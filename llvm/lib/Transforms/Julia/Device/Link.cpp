@@ -19,6 +19,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -66,6 +67,28 @@ static Error openLibrary(DeviceModule &DM, Library &Lib) {
   return Error::success();
 }
 
+/// Reads the functions that \p User can reach in \p Lib, and verifies those.
+/// The linker trusts its input.
+static Error verifyNeededParts(Module &Lib, const Module &User) {
+  for (bool Progress = true; std::exchange(Progress, false);) {
+    for (Function &F : Lib) {
+      if (!F.isMaterializable() ||
+          (F.use_empty() && !User.getNamedValue(F.getName())))
+        continue;
+      if (Error E = F.materialize())
+        return E;
+      Progress = true;
+    }
+  }
+  std::string Findings;
+  raw_string_ostream OS(Findings);
+  bool HasBrokenDebugInfo = false;
+  if (verifyModule(Lib, &OS, &HasBrokenDebugInfo))
+    return createStringError("it is not valid IR\n" +
+                             StringRef(Findings).rtrim());
+  return Error::success();
+}
+
 /// Returns whether anything was taken from the library.
 static Expected<bool> linkLibrary(DeviceModule &DM, Library &Lib,
                                   StringSet<> &Linked) {
@@ -81,6 +104,9 @@ static Expected<bool> linkLibrary(DeviceModule &DM, Library &Lib,
   if (!Lib.Opened)
     if (Error E = openLibrary(DM, Lib))
       return std::move(E);
+
+  if (Error E = verifyNeededParts(*Lib.Opened, DM.M))
+    return std::move(E);
 
   size_t Before = Linked.size();
   auto Record = [&](Module &, const StringSet<> &Names) {
