@@ -107,11 +107,19 @@ function print_kernel(entry::Handle, name::String, triple::String)
     return text
 end
 
-"Julia ends each function's symbol with a counter of the process. This counts within the module."
-function renumber(ir::String)
+"""
+Julia ends each function's symbol with a counter of the process. This counts within the module. The
+names of the `entry` and of what is only declared are the user's.
+"""
+function renumber(ir::String, entry::String)
+    kept = push!(Set{String}(found[1] for found in eachmatch(r"^declare [^@]*@\"?([^\"(]+)"m, ir)), entry)
     numbers = Dict{String,Int}()
-    counter = r"(?:@\"?|linkageName: \")(?:julia|jfptr|japi\d|j1?)_[^\"\s(]*_\K\d+(?=[\"(),\s])"
-    return replace(ir, counter => old -> get!(numbers, old, length(numbers) + 1))
+    function rename(symbol)
+        stem, counter = rsplit(symbol, '_'; limit=2)
+        return symbol in kept ? symbol : "$(stem)_$(get!(numbers, counter, length(numbers) + 1))"
+    end
+    symbols = r"(?:@\"?|linkageName: \")\K(?:julia|jfptr|japi\d|j1?)_[^\"\s(]*_\d+(?=[\"(),}\]\s])"
+    return replace(ir, symbols => rename)
 end
 
 function generate_ir(instance::Core.MethodInstance, world::UInt, triple::String, name::String)
@@ -120,7 +128,7 @@ function generate_ir(instance::Core.MethodInstance, world::UInt, triple::String,
     native = C_NULL
     try
         native, code = emit_native(instance, world, safe)
-        return renumber(print_kernel(find_entry(native, code), name, triple))
+        return renumber(print_kernel(find_entry(native, code), name, triple), name)
     finally
         # Julia has no function that frees its record. But if the record starts with the module, which
         # is nearly all of its memory, then disposing of that frees both.

@@ -157,13 +157,13 @@ code_native(f, argtypes; options...) = code_native(stdout, f, argtypes; options.
 
 Runs the passes `pipeline`, written as for `opt`, on the text or bitcode `ir`. `target` is a GPU, as in
 [`compile`](@ref). The Julia passes get the version and the facts of the running Julia, unless `ir` shows
-that it is from another, or `pipeline` has the option `julia=`.
+that it is from another, `pipeline` has the option `julia=`, or a package is being precompiled.
 """
 function run_passes(ir::Data, pipeline::AbstractString; target::AbstractString="", features::AbstractString="")
     text = call_compiler(ir, "input", IR) do options
         set_target(options, target, features)
         @gpu LLVMJuliaCompileOptionsSetPipeline(options::Handle, pipeline::Cstring)::Cvoid
-        occursin("julia=", pipeline) && return
+        (occursin("julia=", pipeline) || is_precompiling()) && return
         json = facts_json()
         check(@gpu LLVMJuliaCompileOptionsSetDefaultFacts(options::Handle, json::Cstring, sizeof(json)::Csize_t)::Handle)
     end

@@ -4,6 +4,8 @@ module Measurements end
 const FACTS_LOCK = ReentrantLock()
 const FACTS = Pair{String,Any}[]
 
+is_precompiling() = @ccall(jl_generating_output()::Cint) != 0
+
 function process_facts()
     getter, key = Ref{UInt}(0), Ref{UInt}(0)
     @ccall jl_pgcstack_getkey(getter::Ref{UInt}, key::Ref{UInt})::Cvoid
@@ -13,6 +15,7 @@ function process_facts()
 end
 
 function measured_facts()
+    is_precompiling() && error("the runtime facts belong to a process, and cannot be measured during precompilation")
     @lock FACTS_LOCK if isempty(FACTS)
         script = unsafe_string(@gpu LLVMJuliaGetFactsScript()::Cstring)
         append!(FACTS, Pair{String,Any}[include_string(Measurements, script); process_facts()])

@@ -40,7 +40,11 @@ function open_library()
     return handle
 end
 
-library() = @lock LIBRARY_LOCK LIBRARY[] == C_NULL ? (LIBRARY[] = open_library()) : LIBRARY[]
+"Takes no lock once the library is loaded: a task must not yield, and change threads, inside a callback."
+function library()
+    LIBRARY[] == C_NULL || return LIBRARY[]
+    return @lock LIBRARY_LOCK LIBRARY[] == C_NULL ? (LIBRARY[] = open_library()) : LIBRARY[]
+end
 
 """
     library_path() -> String

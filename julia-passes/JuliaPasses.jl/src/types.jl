@@ -11,7 +11,9 @@ function builtin_of(T)
     T <: Ptr && return PTR
     if isdefined(Core, :GenericMemoryRef) && T <: Core.GenericMemoryRef
         element = T.parameters[2]
-        indexed = Base.isbitsunion(element) || Base.allocatedinline(element) && Core.sizeof(element) == 0
+        # The elements of an atomic memory of unions are boxed.
+        indexed = Base.isbitsunion(element) ? T.parameters[1] !== :atomic :
+                  Base.allocatedinline(element) && Core.sizeof(element) == 0
         return indexed ? INDEXED_MEMORYREF : MEMORYREF
     end
     isdefined(Core, :BFloat16) && T === Core.BFloat16 && return BFLOAT16
@@ -30,10 +32,13 @@ function describe_union(d::Describer, members::Vector{Handle})
 end
 
 "A field that is a reference is not looked into, which ends the walk of a recursive type."
-function describe_field(d::Describer, T)
+function describe_field(d::Describer, owner::DataType, index::Int)
+    T = fieldtype(owner, index)
     members = T isa Union ? Base.uniontypes(T) : Any[T]
-    inline = Base.allocatedinline(T)
-    return describe_union(d, Handle[describe(d, inline ? member : Any) for member in members])
+    inline = !Base.DataTypeFieldDesc(owner)[index].isptr
+    # Where Type{Union{}} is inline, it is a singleton like any other.
+    stored(member) = !inline ? Any : member === Type{Union{}} ? Nothing : member
+    return describe_union(d, Handle[describe(d, stored(member)) for member in members])
 end
 
 function describe_anew(d::Describer, T)
@@ -48,7 +53,7 @@ function describe_anew(d::Describer, T)
     end
     isprimitivetype(T) && return @gpu LLVMJuliaDescribePrimitive(d.lowering::Handle, (8sizeof(T))::Cuint)::Handle
     kind = T <: Tuple ? TUPLE : T <: VecElement ? VEC_ELEMENT : T in (Union, UnionAll) ? TYPE_OF_TYPES : PLAIN
-    fields = Handle[describe_field(d, fieldtype(T, index)) for index in 1:fieldcount(T)]
+    fields = Handle[describe_field(d, T, index) for index in 1:fieldcount(T)]
     return @gpu LLVMJuliaDescribeStruct(d.lowering::Handle, kind::StructKind, fields::Ptr{Handle},
                                         length(fields)::Cuint)::Handle
 end

@@ -15,8 +15,8 @@ unstable = 1f0
 @inline scaled(v) = unstable * v
 dispatch!(x) = (unsafe_store!(x, scaled(1f0)::Float32); nothing)
 
-external!(x) = (unsafe_store!(x, ccall("extern halve", llvmcall, Float32, (Float32,), unsafe_load(x))); nothing)
-const HALVE = "define float @halve(float %x) {\n  %r = fmul float %x, 0.5\n  ret float %r\n}\n"
+external!(x) = (unsafe_store!(x, ccall("extern j1_halve_32", llvmcall, Float32, (Float32,), unsafe_load(x))); nothing)
+const HALVE = "define float @j1_halve_32(float %x) {\n  %r = fmul float %x, 0.5\n  ret float %r\n}\n"
 
 function message_of(action)
     try
@@ -39,6 +39,8 @@ host_ir(f, types; color=false, options...) =
     @test compile(double!, Tuple{DOUBLE...}) == ptx
     @test compile(call!, (Ptr{Float32},); opt_level=0) == compile(call!, (Ptr{Float32},); opt_level=0)
     @test occursin(".entry other(", compile(double!, DOUBLE; name="other"))
+    # This looks like a symbol with Julia's counter.
+    @test occursin(".entry julia_set_64(", compile(double!, DOUBLE; name="julia_set_64"))
     @test occursin(r"\.maxntid 96\b", compile(double!, DOUBLE; max_threads=96))
     @test occursin(".version 8.1", compile(double!, DOUBLE; features="+ptx81"))
     @test occursin(".entry", compile(() -> nothing, ()))
@@ -114,6 +116,33 @@ end
     @test occursin("fact is missing", message_of(() -> run_passes(ir, "jl-lower-ptls<julia=$other>")))
 end
 
+@testset "a callback takes no lock" begin
+    # Another task holds the lock for as long as the compilation, which warns, takes.
+    held, done = Base.Event(), Base.Event()
+    holder = @async @lock JuliaPasses.LIBRARY_LOCK (notify(held); wait(done))
+    wait(held)
+    work = @async @test_logs (:warn, r"throws") compile(() -> error("again"), ())
+    @test timedwait(() -> istaskdone(work), 120) === :ok
+    notify(done)
+    foreach(wait, (holder, work))
+end
+
+@testset "in a package that is precompiled" begin
+    mktempdir() do directory
+        mkpath(joinpath(directory, "User", "src"))
+        write(joinpath(directory, "User", "src", "User.jl"), """
+            module User
+            import JuliaPasses
+            const IR = JuliaPasses.run_passes("define void @f() {\\n ret void\\n}", "dce")
+            end""")
+        separator = Sys.iswindows() ? ';' : ':'
+        paths = ("JULIA_LOAD_PATH" => join([directory, pkgdir(JuliaPasses), "@stdlib"], separator),
+                 "JULIA_DEPOT_PATH" => join([joinpath(directory, "depot"); DEPOT_PATH], separator))
+        code = "Base.compilecache(Base.identify_package(\"User\")); import User; print(User.IR)"
+        @test occursin("@f()", read(addenv(`$(Base.julia_cmd()) --startup-file=no -e $code`, paths...), String))
+    end
+end
+
 @testset "input as people save it" begin
     ir = host_ir(double!, DOUBLE)
     ptx = compile(ir)
@@ -169,7 +198,9 @@ primitive type Bits24 24 end
                 Some{Any}, List, Partial, NTuple{4,VecElement{Float32}}, VecElement{Union{String,Int}},
                 @NamedTuple{a::Int, b::Int}]
     isdefined(Core, :MemoryRef) && append!(types, Core.MemoryRef{T} for T in (Any, Int, Nothing, Union{Int,Nothing}))
-    for T in types[3:end]
+    isdefined(Core, :MemoryRef) && push!(types, Core.AtomicMemoryRef{Union{Int,Nothing}})
+    push!(types, Core.TypeofBottom, Union{Int,Type{Union{}}})
+    for T in types[2:end]
         push!(types, Pair2{Int8,T})
     end
     for T in types
