@@ -30,6 +30,8 @@ _STAGES: Sequence[tuple[str | None, Sequence[Pass]]] = (
     (_NO_LOWERING, [*_UP_TO_ROOTS, passes.FINAL, passes.PTLS, passes.ADDRSPACES, passes.FLOAT16]),
 )
 _PASSES = [each for _, stage in _STAGES for each in stage]
+# Our pipeline does the work of this pass first. Julia has nothing like it.
+_CHECKS, _CHECKS_CLASS = "jl-verify-dialect", "julia::VerifyDialectPass"
 _OUR_OPTIONS = f"julia={JULIA};tls-offset={TLS_OFFSET}"
 
 
@@ -41,6 +43,7 @@ class _Comparison:
         self.alone = (Figures(), Figures())
         self.pipeline = (Figures(), Figures())
         self.left = (Figures(), Figures())
+        self.checks = Figures()
 
     def _add_passes(self, modules: Sequence[Path], scratch: Path) -> None:
         """Each of Julia's passes makes the input of the next, for both sides."""
@@ -64,6 +67,7 @@ class _Comparison:
     def add(self, modules: Sequence[Path]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             self._add_passes(modules, Path(scratch))
+        self.checks.add_run([*self._our_opt, f"-passes={_CHECKS}<julia={JULIA}>", *modules])
         self._add_pipelines(
             self.pipeline, "julia<level=2>", f"julia<level=2;{_OUR_OPTIONS}>", modules
         )
@@ -100,6 +104,8 @@ def report(build: Build) -> None:
     print(f"{'ms':26} {heading} {heading}")
     for name, some in [*((each.name, [each]) for each in _PASSES), ("all of these", _PASSES)]:
         print(f"{name:26} {_milliseconds(found.alone, some)} {_milliseconds(found.pipeline, some)}")
+    checks = total(found.checks.with_analyses, [_CHECKS_CLASS])
+    print(f"{_CHECKS:36} {1000 * checks:9.1f}")
     whole = (1000 * sum(side.with_analyses.values()) for side in found.pipeline)
     print(f"{'the whole pipeline':53} {_columns(next(whole), next(whole))}")
     for what in found.left[0].counts:
