@@ -13,6 +13,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace llvm::downgrade;
@@ -20,6 +21,23 @@ using namespace llvm::downgrade;
 static Metadata *getNumber(LLVMContext &Ctx, uint32_t Number) {
   return ConstantAsMetadata::get(
       ConstantInt::get(Type::getInt32Ty(Ctx), Number));
+}
+
+/// Gives the keys of \p Entry, which is a global and then pairs of a key and a
+/// value, the names that the reader knows.
+static MDNode *translateAnnotation(Downgrade &D, const MDNode &Entry) {
+  SmallVector<Metadata *> Ops(Entry.operands());
+  for (size_t N = 1; N < Ops.size() && Ops.front(); N += 2) {
+    const auto *Key = dyn_cast_if_present<MDString>(Ops[N]);
+    StringRef Name = Key ? Key->getString() : "";
+    D.setPlace(mdconst::dyn_extract<GlobalValue>(Ops.front()));
+    if (D.Target != DowngradeTarget::NVVM &&
+        (Name.contains("cluster") || Name == "grid_constant"))
+      D.refuse("the annotation '" + Name + "'");
+    if (Name == "maxclusterrank")
+      Ops[N] = MDString::get(D.M.getContext(), "cluster_max_blocks");
+  }
+  return MDNode::get(D.M.getContext(), Ops);
 }
 
 /// Says in !nvvm.annotations what \p F says with its convention and attributes.
@@ -78,8 +96,20 @@ static void annotate(Downgrade &D, Function &F) {
   Add("grid_constant", MDNode::get(Ctx, GridConstants));
 }
 
+/// Casts \p V field by field.
+static Value *castFields(IRBuilderBase &B, Value *V, Type *Ty) {
+  if (V->getType() == Ty || !Ty->isAggregateType())
+    return B.CreateBitCast(V, Ty);
+  Value *Result = PoisonValue::get(Ty);
+  for (unsigned N = 0; Type *Field = ExtractValueInst::getIndexedType(Ty, N);
+       ++N)
+    Result = B.CreateInsertValue(
+        Result, castFields(B, B.CreateExtractValue(V, N), Field), N);
+  return Result;
+}
+
 /// Moves \p F into a new function of type \p Ty. A parameter whose type changes
-/// must be unused.
+/// loses its attributes, and must be unused or fit for castFields.
 static Function &retype(Function &F, FunctionType *Ty) {
   Function *New = Function::Create(Ty, F.getLinkage(), F.getAddressSpace());
   F.getParent()->getFunctionList().insert(F.getIterator(), New);
@@ -90,9 +120,11 @@ static Function &retype(Function &F, FunctionType *Ty) {
   New->splice(New->begin(), &F);
   for (auto [From, To] : zip(F.args(), New->args())) {
     To.takeName(&From);
-    if (From.getType() == To.getType())
-      From.replaceAllUsesWith(&To);
-    else
+    if (!From.use_empty()) {
+      IRBuilder<> B(&*New->getEntryBlock().getFirstInsertionPt());
+      From.replaceAllUsesWith(castFields(B, &To, From.getType()));
+    }
+    if (From.getType() != To.getType())
       New->setAttributes(New->getAttributes().removeParamAttributes(
           F.getContext(), To.getArgNo()));
   }
@@ -149,53 +181,91 @@ static Type *replaceHalf(Type *Ty) {
                          cast<StructType>(Ty)->isPacked());
 }
 
-/// Casts \p V field by field.
-static Value *castFields(IRBuilderBase &B, Value *V, Type *Ty) {
-  if (V->getType() == Ty || !Ty->isAggregateType())
-    return B.CreateBitCast(V, Ty);
-  Value *Result = PoisonValue::get(Ty);
-  for (unsigned N = 0; Type *Field = ExtractValueInst::getIndexedType(Ty, N);
-       ++N)
-    Result = B.CreateInsertValue(
-        Result, castFields(B, B.CreateExtractValue(V, N), Field), N);
-  return Result;
+static FunctionType *replaceHalfInSignature(FunctionType *Ty) {
+  SmallVector<Type *> Params(map_range(Ty->params(), replaceHalf));
+  return FunctionType::get(replaceHalf(Ty->getReturnType()), Params,
+                           Ty->isVarArg());
 }
 
-/// libNVVM compiles `ret half` to code that returns nothing. An i16 is returned
-/// in the same place.
-static void returnHalfAsInteger(Function &F) {
-  auto WithResult = [](FunctionType *Ty, Type *Result) {
-    return FunctionType::get(Result, Ty->params(), Ty->isVarArg());
-  };
+static AttributeList replaceHalfInByVal(LLVMContext &Ctx, AttributeList Attrs,
+                                        unsigned NumParams) {
+  for (unsigned N : seq(NumParams))
+    if (Type *Ty = Attrs.getParamByValType(N))
+      Attrs = Attrs.addParamAttributes(
+          Ctx, N, AttrBuilder(Ctx).addByValAttr(replaceHalf(Ty)));
+  return Attrs;
+}
+
+/// libNVVM emits no code to pass or return a half. An i16 has the same place.
+static void passHalfAsInteger(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    IRBuilder<> B(&I);
-    if (isa<ReturnInst>(I) && I.getNumOperands())
-      I.setOperand(
-          0, castFields(B, I.getOperand(0), replaceHalf(F.getReturnType())));
     auto *Call = dyn_cast<CallInst>(&I);
-    if (!Call || Call->isInlineAsm() || isa<IntrinsicInst>(Call) ||
-        replaceHalf(I.getType()) == I.getType())
+    if (Call ? Call->isInlineAsm() || isa<IntrinsicInst>(Call)
+             : !isa<ReturnInst>(I))
+      continue;
+    IRBuilder<> B(&I);
+    for (Use &Op : Call ? Call->args() : I.operands())
+      Op = castFields(B, Op, replaceHalf(Op->getType()));
+    if (!Call)
+      continue;
+    Call->setAttributes(replaceHalfInByVal(
+        F.getContext(), Call->getAttributes(), Call->arg_size()));
+    FunctionType *Ty = replaceHalfInSignature(Call->getFunctionType());
+    if (Ty == Call->getFunctionType())
       continue;
     CallInst *Copy = B.Insert(cast<CallInst>(Call->clone()));
-    Copy->mutateFunctionType(
-        WithResult(Call->getFunctionType(), replaceHalf(I.getType())));
+    Copy->mutateFunctionType(Ty);
     I.replaceAllUsesWith(castFields(B, Copy, I.getType()));
     I.eraseFromParent();
   }
-  if (Type *Result = replaceHalf(F.getReturnType());
-      Result != F.getReturnType() && !F.isIntrinsic())
-    retype(F, WithResult(F.getFunctionType(), Result));
+  F.setAttributes(
+      replaceHalfInByVal(F.getContext(), F.getAttributes(), F.arg_size()));
+  if (FunctionType *Ty = replaceHalfInSignature(F.getFunctionType());
+      Ty != F.getFunctionType() && !F.isIntrinsic())
+    retype(F, Ty);
+}
+
+/// libNVVM's optimizer would replace a pointer parameter of a local function
+/// with the half that is loaded from it, unless the function is listed as used.
+static void preventHalfPromotion(Module &M) {
+  auto HasHalf = [](const Instruction &I) {
+    return replaceHalf(I.getType()) != I.getType();
+  };
+  SetVector<Function *> Found;
+  for (Function &F : M)
+    if (any_of(instructions(F), HasHalf))
+      Found.insert(&F);
+  // Inlining may bring the load into a caller.
+  for (size_t N = 0; N != Found.size(); ++N)
+    for (User *U : Found[N]->users())
+      if (auto *Call = dyn_cast<CallInst>(U))
+        Found.insert(Call->getFunction());
+
+  SmallVector<GlobalValue *> Kept;
+  for (Function &F : M)
+    if (Found.contains(&F) && F.isDiscardableIfUnused() && !F.use_empty() &&
+        !F.hasFnAttribute(Attribute::AlwaysInline) &&
+        any_of(F.getFunctionType()->params(), IsaPred<PointerType>))
+      Kept.push_back(&F);
+  if (!Kept.empty())
+    appendToUsed(M, Kept);
 }
 
 void downgrade::legalizeKernels(Downgrade &D) {
+  if (NamedMDNode *List = D.M.getNamedMetadata("nvvm.annotations");
+      List && D.isPTX())
+    for (unsigned N : seq(List->getNumOperands()))
+      List->setOperand(N, translateAnnotation(D, *List->getOperand(N)));
   for (Function &F : make_early_inc_range(D.M)) {
     D.setPlace(&F);
     if (D.isPTX())
       annotate(D, F);
     if (D.Target == DowngradeTarget::NVVM)
-      returnHalfAsInteger(F);
+      passHalfAsInteger(F);
     else if (F.getCallingConv() == CallingConv::AMDGPU_KERNEL && !F.empty() &&
              F.getAttributes().hasAttrSomewhere(Attribute::ByRef))
       lowerByRef(D, F);
   }
+  if (D.Target == DowngradeTarget::NVVM)
+    preventHalfPromotion(D.M);
 }

@@ -59,8 +59,7 @@ define float @math(float %x) {
   ret float %sine
 }
 
-; NEW: define i16 @returns_half(half %x)
-; OLD: define i16 @returns_half(i16 %x)
+; CHECK: define i16 @returns_half(i16 %x)
 define half @returns_half(half %x) {
   ret half %x
 }
