@@ -27,7 +27,7 @@ enum class Treatment {
   Drop,
   /// LLVM 3.2 can do without it.
   KeepFor7,
-  /// LLVM 3.2 cannot.
+  /// LLVM 3.2 cannot, and no libNVVM has it.
   NeedsLLVM7,
   /// It means nothing on a GPU, and libNVVM objects to it.
   KeepForCPU,
@@ -124,7 +124,7 @@ static std::string spellAttribute(Downgrade &D, Attribute A) {
       D.refuse("the attribute '" + Name + "'");
     break;
   case Treatment::NeedsLLVM7:
-    if (D.is32())
+    if (D.is32() || D.isLibNVVM())
       D.refuse("the attribute '" + Name + "'");
     [[fallthrough]];
   case Treatment::KeepFor7:

@@ -39,7 +39,12 @@ static Type *getAccessedType(const Use &U) {
   return cast<Instruction>(Access)->getAccessType();
 }
 
-static Type *getAttributeType(AttributeSet Attrs) {
+/// What the attributes of parameter \p N say that it points to.
+static Type *getAttributeType(LLVMContext &Ctx, AttributeList List,
+                              unsigned N) {
+  AttributeSet Attrs = List.getParamAttrs(N);
+  if (Attrs.hasAttribute(Attribute::SwiftError))
+    return PointerType::getUnqual(Ctx);
   for (Type *Ty :
        {Attrs.getByValType(), Attrs.getStructRetType(), Attrs.getElementType()})
     if (Ty)
@@ -109,7 +114,7 @@ FunctionType *PointerTypes::getSignature(const Function &F) {
   SmallVector<Type *> Params;
   for (const Argument &Arg : F.args()) {
     Type *Pointee =
-        getAttributeType(F.getAttributes().getParamAttrs(Arg.getArgNo()));
+        getAttributeType(F.getContext(), F.getAttributes(), Arg.getArgNo());
     if (!Pointee)
       Pointee = Intrinsic ? Intrinsic->Pointee : getLibdevicePointee(F);
     Params.push_back(pointTo(Arg.getType(), Pointee));
@@ -121,7 +126,7 @@ FunctionType *PointerTypes::getSignature(const Function &F) {
     for (const Use &U : I.operands())
       if (const auto *Arg = dyn_cast<Argument>(U);
           Arg && getAccessedType(U) && Seen.insert(Arg).second &&
-          !getAttributeType(F.getAttributes().getParamAttrs(Arg->getArgNo())))
+          !getAttributeType(F.getContext(), F.getAttributes(), Arg->getArgNo()))
         Params[Arg->getArgNo()] = pointTo(Arg->getType(), getAccessedType(U));
   return Signature = FunctionType::get(F.getReturnType(), Params, F.isVarArg());
 }
@@ -132,7 +137,8 @@ FunctionType *PointerTypes::getSignature(const CallBase &Call) {
   SmallVector<Type *> Params(Callee ? getSignature(*Callee)->params()
                                     : Ty->params());
   for (auto [N, Param] : enumerate(Params))
-    if (Type *Pointee = getAttributeType(Call.getAttributes().getParamAttrs(N)))
+    if (Type *Pointee =
+            getAttributeType(Call.getContext(), Call.getAttributes(), N))
       Param = pointTo(Ty->getParamType(N), Pointee);
   return FunctionType::get(Ty->getReturnType(), Params, Ty->isVarArg());
 }
@@ -153,8 +159,8 @@ Type *PointerTypes::getDemandedType(const Use &U) {
       return pointTo(Ty, Signature);
     if (N < Signature->getNumParams())
       return Signature->getParamType(N);
-    return pointTo(Ty,
-                   getAttributeType(Call->getAttributes().getParamAttrs(N)));
+    return pointTo(
+        Ty, getAttributeType(Call->getContext(), Call->getAttributes(), N));
   }
   if (isa<ICmpInst>(Consumer))
     return getType(Consumer->getOperand(0));

@@ -181,6 +181,8 @@ void Writer::writeOperation(const Instruction &I) {
     const auto &Slot = cast<AllocaInst>(I);
     if (Slot.isUsedWithInAlloca())
       D.refuse("'inalloca'");
+    if (Slot.isSwiftError() && (D.is32() || D.isLibNVVM()))
+      D.refuse("'swifterror'");
     OS << (Slot.isSwiftError() ? "swifterror " : "");
     writeType(Slot.getAllocatedType());
     if (Slot.isArrayAllocation()) {
@@ -188,11 +190,11 @@ void Writer::writeOperation(const Instruction &I) {
       writeOperands(I);
     }
     writeAlignment(", ", Slot.getAlign());
-    if (unsigned Space = Slot.getAddressSpace()) {
-      if (D.is32() || Space != D.M.getDataLayout().getAllocaAddrSpace())
-        D.refuse("an 'alloca' in address space " + Twine(Space));
+    unsigned Space = Slot.getAddressSpace();
+    if (Space != D.M.getDataLayout().getAllocaAddrSpace())
+      D.refuse("an 'alloca' in address space " + Twine(Space));
+    if (Space)
       OS << ", addrspace(" << Space << ')';
-    }
     return;
   }
   case Instruction::Load:
