@@ -124,18 +124,18 @@ static Value *expandModf(IRBuilderBase &B, IntrinsicInst &I) {
   return makePair(B, I.getType(), B.CreateCopySign(Fraction, X), Whole);
 }
 
+/// Whether the target has a math library with functions for \p Ty.
+static bool hasMathFunctions(const Downgrade &D, const Type *Ty) {
+  return !D.TT.isAMDGPU() &&
+         (Ty->isFloatTy() || Ty->isDoubleTy() || Ty->isX86_FP80Ty());
+}
+
 static Value *callMathFunction(Downgrade &D, IRBuilderBase &B, StringRef Name,
                                ArrayRef<Value *> Args) {
   Type *Ty = Args.front()->getType();
-  if (D.TT.isAMDGPU() ||
-      !(Ty->isFloatTy() || Ty->isDoubleTy() || Ty->isX86_FP80Ty()))
-    return nullptr;
   SmallVector<Type *> Params;
-  for (Value *Arg : Args) {
-    if (Arg->getType()->isIntegerTy() && !Arg->getType()->isIntegerTy(32))
-      return nullptr;
+  for (Value *Arg : Args)
     Params.push_back(Arg->getType());
-  }
   StringRef Suffix = Ty->isFloatTy() ? "f" : Ty->isDoubleTy() ? "" : "l";
   CallInst *Call =
       B.CreateCall(D.M.getOrInsertFunction(
@@ -153,20 +153,25 @@ Value *downgrade::callMathLibrary(Downgrade &D, IRBuilderBase &B,
   if (I.getType()->is16bitFPTy())
     return promoteFloat(B, I);
   auto *Call = dyn_cast<CallInst>(&I);
-  return callMathFunction(
-      D, B, Name, SmallVector<Value *>(Call ? Call->args() : I.operands()));
+  SmallVector<Value *> Args(Call ? Call->args() : I.operands());
+  auto IsNotInt = [](const Value *V) {
+    return V->getType()->isIntegerTy() && !V->getType()->isIntegerTy(32);
+  };
+  if (!hasMathFunctions(D, I.getType()) || any_of(Args, IsNotInt))
+    return nullptr;
+  return callMathFunction(D, B, Name, Args);
 }
 
 static Value *expandFrexp(Downgrade &D, IRBuilderBase &B, IntrinsicInst &I) {
   Value *X = I.getArgOperand(0);
   if (X->getType()->isVectorTy())
     return scalarize(B, I);
-  AllocaInst *Slot = createSlot(B, B.getInt32Ty());
-  Value *Wide =
-      X->getType()->is16bitFPTy() ? B.CreateFPExt(X, B.getFloatTy()) : X;
-  Value *Fraction = callMathFunction(D, B, "frexp", {Wide, Slot});
-  if (!Fraction)
+  Type *Wide = X->getType()->is16bitFPTy() ? B.getFloatTy() : X->getType();
+  if (!hasMathFunctions(D, Wide))
     return nullptr;
+  AllocaInst *Slot = createSlot(B, B.getInt32Ty());
+  Value *Fraction =
+      callMathFunction(D, B, "frexp", {B.CreateFPExt(X, Wide), Slot});
   Value *Exponent = B.CreateSExtOrTrunc(B.CreateLoad(B.getInt32Ty(), Slot),
                                         I.getType()->getStructElementType(1));
   return makePair(B, I.getType(), B.CreateFPTrunc(Fraction, X->getType()),
@@ -210,11 +215,11 @@ static Value *expandEverywhere(Downgrade &D, IRBuilderBase &B, IntrinsicInst &I,
 }
 
 /// For an intrinsic of LLVM 7, and a scalar type that the reader has.
-static Value *expandForLibNVVM(Downgrade &D, IRBuilderBase &B, IntrinsicInst &I,
-                               StringRef Name) {
+static Value *expandForPTX(Downgrade &D, IRBuilderBase &B, IntrinsicInst &I,
+                           StringRef Name) {
   if (is_contained({"fma", "fmuladd", "sqrt"}, Name))
     return keepIntrinsic(D, B, I);
-  // libNVVM takes llvm.round, and rounds to even.
+  // The old compilers take llvm.round, and round to even.
   if (Name == "round")
     return expandRound(B, I.getArgOperand(0));
   StringRef Own = StringSwitch<StringRef>(Name)
@@ -275,8 +280,13 @@ Value *downgrade::expandFloatIntrinsic(Downgrade &D, IRBuilderBase &B,
   Type *Ty = I.getType();
   if (Name == "powi" && !I.getArgOperand(1)->getType()->isIntegerTy(32))
     return nullptr;
-  if (!D.is32() && !D.isLibNVVM() && !Ty->getScalarType()->isBFloatTy() &&
-      Name != "powi")
+  // Its back end for NVPTX cannot select these, or gets them wrong.
+  bool IsBroken =
+      D.isPTX() && is_contained({"canonicalize", "cos", "exp", "exp2", "log",
+                                 "log10", "log2", "pow", "round", "sin"},
+                                Name);
+  if (!D.is32() && !D.isLibNVVM() && !IsBroken &&
+      !isStorageOnly(D, Ty->getScalarType()) && Name != "powi")
     return keepIntrinsic(D, B, I);
   if (Name == "canonicalize")
     return nullptr;
@@ -293,8 +303,8 @@ Value *downgrade::expandFloatIntrinsic(Downgrade &D, IRBuilderBase &B,
     return scalarize(B, I);
   if (Ty->is16bitFPTy() && (isStorageOnly(D, Ty) || !Name.starts_with("fm")))
     return promoteFloat(B, I);
-  if (D.isLibNVVM())
-    return expandForLibNVVM(D, B, I, Name);
+  if (D.isPTX())
+    return expandForPTX(D, B, I, Name);
   // Its name did not have the type of the exponent.
   if (Name == "powi")
     return D.callOldIntrinsic(B, "llvm.powi" + getSuffix(Ty), Ty,
