@@ -101,9 +101,7 @@ static void checkVariable(Downgrade &D, const GlobalVariable &GV) {
 
 static void checkSignature(Downgrade &D, const Function &F) {
   for (Type *Ty : F.getFunctionType()->params())
-    if (Ty->isEmptyTy() ||
-        (Ty->isIntegerTy() && !isPowerOf2_32(Ty->getIntegerBitWidth()) &&
-         F.getCallingConv() == CallingConv::PTX_Kernel))
+    if (Ty->isEmptyTy())
       D.refuse(*Ty, "a parameter of ");
   if (F.getCallingConv() == CallingConv::PTX_Kernel &&
       !F.getReturnType()->isVoidTy())
@@ -128,7 +126,38 @@ static void checkInstruction(Downgrade &D, const Instruction &I) {
     CheckType(Op->getType());
 }
 
-void downgrade::checkForLibNVVM(Downgrade &D) {
+/// Whether the reader can pass the integers in \p Ty to and from a function.
+/// \p Outer is the type that it is a part of, if any.
+static bool canPass(const Downgrade &D, Type *Ty, Type *Outer = nullptr) {
+  if (!Ty->isIntegerTy())
+    return all_of(Ty->subtypes(),
+                  [&](Type *Part) { return canPass(D, Part, Ty); });
+  if (!Ty->isIntegerTy(128))
+    return is_contained({1U, 8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth());
+  if (D.Target == DowngradeTarget::NVVM)
+    return !Outer || !Outer->isVectorTy();
+  return !Outer && !D.is32();
+}
+
+static void checkPassedTypes(Downgrade &D, const Function &F) {
+  // The signature does not matter if the function is inlined or unused.
+  if (F.isIntrinsic() || (F.isDeclaration() && F.use_empty()) ||
+      (F.isDiscardableIfUnused() && !F.hasFnAttribute(Attribute::NoInline) &&
+       F.getCallingConv() != CallingConv::PTX_Kernel))
+    return;
+  D.setPlace(&F);
+  for (Type *Ty : F.getFunctionType()->params())
+    if (!canPass(D, Ty))
+      D.refuse(*Ty, "a parameter of ");
+  if (!canPass(D, F.getReturnType()))
+    D.refuse(*F.getReturnType(), "a result of ");
+}
+
+void downgrade::checkForPTX(Downgrade &D) {
+  if (!D.isPTX())
+    return;
+  for (const Function &F : D.M)
+    checkPassedTypes(D, F);
   if (!D.isLibNVVM())
     return;
   for (const GlobalValue &GV : D.M.global_values()) {

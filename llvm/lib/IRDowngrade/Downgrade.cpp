@@ -84,3 +84,13 @@ AllocaInst *downgrade::createSlot(IRBuilderBase &B, Type *Ty) {
   BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
   return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
 }
+
+bool downgrade::isPackedVector(const Type *Ty) {
+  unsigned Bits = Ty->getScalarSizeInBits();
+  return Ty->isVectorTy() && Ty->isIntOrIntVectorTy() &&
+         (Bits < 8 || !isPowerOf2_32(Bits));
+}
+
+bool downgrade::containsPackedVector(const Type *Ty) {
+  return isPackedVector(Ty) || any_of(Ty->subtypes(), containsPackedVector);
+}

@@ -96,8 +96,8 @@ void legalizeKernels(Downgrade &D);
 void legalizeGlobals(Downgrade &D);
 void legalizeInstructions(Downgrade &D);
 void legalizeMetadata(Downgrade &D);
-/// Refuses what the reader can parse but, as a libNVVM, cannot compile.
-void checkForLibNVVM(Downgrade &D);
+/// Refuses what the reader can parse but cannot compile to PTX.
+void checkForPTX(Downgrade &D);
 void writeModule(Downgrade &D, raw_ostream &OS);
 
 /// @}
@@ -105,7 +105,7 @@ void writeModule(Downgrade &D, raw_ostream &OS);
 /// Each inserts code through \p B and returns the value that replaces the
 /// instruction, or null if it does not apply. If the instruction has no value,
 /// any other result means that it is to be erased. The new code is legalized in
-/// turn.
+/// turn, so a rewrite that returns null must not insert more in every round.
 /// @{
 
 Value *expandIntegerIntrinsic(Downgrade &D, IRBuilderBase &B, IntrinsicInst &I);
@@ -136,6 +136,11 @@ Value *callMathLibrary(Downgrade &D, IRBuilderBase &B, Instruction &I,
 /// Whether the reader lacks the floating-point type \p Ty. It is written as
 /// i16.
 bool isStorageOnly(const Downgrade &D, const Type *Ty);
+
+/// Whether \p Ty is a vector such as <8 x i1>, whose elements lie closer
+/// together than in an array.
+bool isPackedVector(const Type *Ty);
+bool containsPackedVector(const Type *Ty);
 
 /// \p V, a floating-point scalar or vector, as integers.
 Value *getBits(IRBuilderBase &B, Value *V);

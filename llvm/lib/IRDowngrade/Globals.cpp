@@ -96,6 +96,12 @@ void downgrade::legalizeGlobals(Downgrade &D) {
       continue;
     D.setPlace(&GV);
     legalizeName(D, GV);
+    if (auto *Variable = dyn_cast<GlobalVariable>(&GV);
+        Variable && Variable->hasInitializer() &&
+        !Variable->getInitializer()->isNullValue() &&
+        !isa<UndefValue>(Variable->getInitializer()) &&
+        containsPackedVector(GV.getValueType()))
+      D.refuse(*GV.getValueType(), "an initializer of ");
     auto *Object = dyn_cast<GlobalObject>(&GV);
     if (!Object)
       continue;

@@ -20,7 +20,7 @@ Error llvm::writeDowngradedIR(Module &M, DowngradeTarget Target,
     return E;
 
   for (auto *Pass : {legalizeLayout, legalizeKernels, legalizeGlobals,
-                     legalizeInstructions, legalizeMetadata, checkForLibNVVM}) {
+                     legalizeInstructions, legalizeMetadata, checkForPTX}) {
     D.setPlace(nullptr);
     Pass(D);
   }

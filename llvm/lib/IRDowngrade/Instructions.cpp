@@ -68,11 +68,86 @@ static Value *expandFreeze(Downgrade &D, IRBuilderBase &B, Instruction &I) {
 
 static Value *expandFNeg(IRBuilderBase &B, Instruction &I) {
   Type *Ty = I.getType();
-  // Back ends flip the sign for this subtraction, unless they promote it first.
-  if (Ty->getScalarSizeInBits() != 16)
+  unsigned Bits = Ty->getScalarSizeInBits();
+  // A subtraction need not flip the sign of a NaN.
+  if (I.hasNoNaNs() && Bits != 16)
     return B.CreateFSubFMF(ConstantFP::getNegativeZero(Ty), I.getOperand(0),
                            &I);
-  return B.CreateBitCast(B.CreateXor(getBits(B, I.getOperand(0)), 0x8000), Ty);
+  APInt Sign = APInt::getSignMask(Bits);
+  if (Ty->getScalarType()->isPPC_FP128Ty())
+    Sign.setBit(63);
+  return B.CreateBitCast(B.CreateXor(getBits(B, I.getOperand(0)), Sign), Ty);
+}
+
+/// The position of element \p Lane in the integer that has the bits of \p Ty.
+static unsigned getLaneShift(const Downgrade &D, const FixedVectorType *Ty,
+                             unsigned Lane) {
+  if (D.M.getDataLayout().isBigEndian())
+    Lane = Ty->getNumElements() - 1 - Lane;
+  return Lane * Ty->getScalarSizeInBits();
+}
+
+static Value *packVector(const Downgrade &D, IRBuilderBase &B, Value *V,
+                         Type *IntTy) {
+  auto *Ty = cast<FixedVectorType>(V->getType());
+  Value *Result = Constant::getNullValue(IntTy);
+  for (unsigned Lane : seq(Ty->getNumElements())) {
+    Value *Element = B.CreateExtractElement(V, B.getInt32(Lane));
+    // Folding poison would spread it to the other elements.
+    if (isa<UndefValue>(Element))
+      continue;
+    Element = B.CreateZExt(Element, IntTy);
+    Result =
+        B.CreateOr(B.CreateShl(Element, getLaneShift(D, Ty, Lane)), Result);
+  }
+  return Result;
+}
+
+static Value *unpackVector(const Downgrade &D, IRBuilderBase &B, Value *Bits,
+                           FixedVectorType *Ty) {
+  Value *Result = PoisonValue::get(Ty);
+  for (unsigned Lane : seq(Ty->getNumElements())) {
+    Value *Element = B.CreateTrunc(
+        B.CreateLShr(Bits, getLaneShift(D, Ty, Lane)), Ty->getElementType());
+    Result = B.CreateInsertElement(Result, Element, B.getInt32(Lane));
+  }
+  return Result;
+}
+
+/// Old back ends look for the elements of a packed vector at the wrong places
+/// in memory, so it is accessed as an integer.
+static Value *expandPackedAccess(Downgrade &D, IRBuilderBase &B,
+                                 Instruction &I) {
+  Type *Ty = getLoadStoreType(&I);
+  if (!isPackedVector(Ty)) {
+    if (containsPackedVector(Ty))
+      D.refuse(*Ty, "an access of ");
+    return nullptr;
+  }
+  Type *IntTy = B.getIntNTy(D.M.getDataLayout().getTypeStoreSizeInBits(Ty));
+  Value *Address = getLoadStorePointerOperand(&I);
+  Align Alignment = getLoadStoreAlignment(&I);
+  if (isa<StoreInst>(I))
+    return B.CreateAlignedStore(packVector(D, B, I.getOperand(0), IntTy),
+                                Address, Alignment, I.isVolatile());
+  return unpackVector(
+      D, B, B.CreateAlignedLoad(IntTy, Address, Alignment, I.isVolatile()),
+      cast<FixedVectorType>(Ty));
+}
+
+/// An old optimizer would fold the cast into a load or a store.
+static Value *expandPackedCast(Downgrade &D, IRBuilderBase &B, Instruction &I) {
+  Value *V = I.getOperand(0);
+  Type *Ty = I.getType();
+  // Elsewhere such a store is right, and the cast is often one instruction.
+  bool Packs = D.isPTX() && isPackedVector(V->getType());
+  if (!Packs && !isPackedVector(Ty))
+    return nullptr;
+  Type *IntTy = B.getIntNTy(Ty->getPrimitiveSizeInBits());
+  if (Packs)
+    return B.CreateBitCast(packVector(D, B, V, IntTy), Ty);
+  return unpackVector(D, B, B.CreateBitCast(V, IntTy),
+                      cast<FixedVectorType>(Ty));
 }
 
 /// The widest integers that the reader's back ends divide and convert.
@@ -94,6 +169,14 @@ static Value *rewrite(Downgrade &D, IRBuilderBase &B, Instruction &I) {
   switch (I.getOpcode()) {
   case Instruction::FNeg:
     return expandFNeg(B, I);
+  // The old compilers' own code for NVPTX is inexact or has the wrong sign.
+  case Instruction::FRem:
+    return D.isPTX() ? callMathLibrary(D, B, I, "fmod") : nullptr;
+  case Instruction::Load:
+  case Instruction::Store:
+    return expandPackedAccess(D, B, I);
+  case Instruction::BitCast:
+    return expandPackedCast(D, B, I);
   case Instruction::Freeze:
     return expandFreeze(D, B, I);
   // The pointers in a vector are all i8*.

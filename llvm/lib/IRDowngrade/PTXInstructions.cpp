@@ -87,7 +87,8 @@ static Value *splitSubtraction(IRBuilderBase &B, Instruction &I) {
 static Value *preventFusion(Downgrade &D, IRBuilderBase &B, Instruction &I) {
   auto Forbids = [](const User *U) {
     const auto *Op = dyn_cast<BinaryOperator>(U);
-    return Op && !Op->hasAllowContract();
+    // A negation works on the bits, and may lead to any sum.
+    return Op ? !Op->hasAllowContract() : isa<BitCastInst>(U);
   };
   Type *Ty = I.getType();
   if (!Forbids(&I) && none_of(I.users(), Forbids))
@@ -186,9 +187,6 @@ Value *downgrade::legalizeForLibNVVM(Downgrade &D, IRBuilderBase &B,
     return legalizeAsm(D, B, cast<CallInst>(I));
   case Instruction::FMul:
     return preventFusion(D, B, I);
-  // libNVVM's own code is inexact for large quotients.
-  case Instruction::FRem:
-    return callMathLibrary(D, B, I, "fmod");
   case Instruction::Sub:
     return D.is32() && I.getType()->getScalarSizeInBits() > 64
                ? splitSubtraction(B, I)

@@ -24,6 +24,21 @@ define void @flags(i32 %x, float %y, ptr %p, i1 %c) {
   ret void
 }
 
+; Only a flip of the sign bit is right for a NaN.
+; CHECK-LABEL: @negate(
+; CHECK: xor i64 %{{.*}}, -9223372036854775808
+define double @negate(double %x) {
+  %neg = fneg double %x
+  ret double %neg
+}
+
+; CHECK-LABEL: @packed(
+; CHECK: store i8 5, i8* %p
+define void @packed(ptr %p) {
+  store <4 x i1> <i1 1, i1 poison, i1 1, i1 0>, ptr %p
+  ret void
+}
+
 ; CHECK-LABEL: define void @freezes(
 ; CHECK:      store volatile i32 %any, i32* [[SLOT:%t[0-9]+]]
 ; CHECK-NEXT: %a = load volatile {{.*}}[[SLOT]]

@@ -7,6 +7,10 @@
 ; RUN: not llvm-downgrade --to=nvvm %t/cpu.ll 2>&1 | FileCheck %s --check-prefix=GPU
 ; RUN: not llvm-downgrade --to=3.2 %t/cpu.ll 2>&1 | FileCheck %s --check-prefix=V32
 ; RUN: not llvm-downgrade --to=nvvm %t/asm.ll 2>&1 | FileCheck %s --check-prefix=ASM
+; RUN: not llvm-downgrade --to=7 %t/amdgpu.ll 2>&1 | FileCheck %s --check-prefix=AMD
+; RUN: not llvm-downgrade --to=nvvm %t/ptx.ll 2>&1 | FileCheck %s --check-prefix=PTX --implicit-check-not=error:
+; RUN: not llvm-downgrade --to=7 %t/ptx.ll 2>&1 | FileCheck %s --check-prefixes=PTX,PTX7 --implicit-check-not=error:
+; RUN: not llvm-downgrade --to=3.2 %t/ptx.ll 2>&1 | FileCheck %s --check-prefixes=PTX,PTX7,PTX32 --implicit-check-not=error:
 
 ; ALL-DAG: error: {{.*}}all.ll: a.c:3: in function 'f': the intrinsic 'llvm.smul.fix.i32' cannot be expressed for [[READER]]
 ; ALL-DAG: the intrinsic 'llvm.unheard.of'
@@ -28,13 +32,27 @@
 ; GPU-DAG: in global 'shared': an initializer of shared memory
 ; GPU-DAG: in function 'f': the type 'fp128'
 ; GPU-DAG: in function 'f': 'musttail'
+; GPU-DAG: in function 'f': 'swifterror'
 ; GPU-DAG: in function 'f': the intrinsic 'llvm.x86.sse2.pause'
 
 ; V32-DAG: in function 'f': the attribute 'null_pointer_is_valid'
 ; V32-DAG: in function 'f': 'musttail'
+; V32-DAG: in function 'f': 'swifterror'
 ; V32-DAG: in function 'f': the intrinsic 'llvm.x86.sse2.pause'
 
 ; ASM: in function 'f': inline assembly for x86_64 cannot be expressed for libNVVM
+
+; AMD-DAG: the intrinsic 'llvm.amdgcn.implicitarg.ptr'
+; AMD-DAG: the intrinsic 'llvm.frexp.bf16.i32'
+; AMD-DAG: an 'alloca' in address space 0
+
+; PTX7:  error: {{.*}} in function 'field': the annotation 'maxclusterrank'
+; PTX:   error: {{.*}} in global 'bits': an initializer of the type '<8 x i1>'
+; PTX:   error: {{.*}} in function 'inlined': an access of the type '{ <8 x i1> }'
+; PTX32: error: {{.*}} in function 'wide': a parameter of the type 'i128'
+; PTX7:  error: {{.*}} in function 'field': a parameter of the type '{ i8, i128 }'
+; PTX:   error: {{.*}} in function 'odd': a parameter of the type '<2 x i128>'
+; PTX:   error: {{.*}} in function 'odd': a result of the type 'i24'
 
 ;--- all.ll
 @equivalent = global ptr dso_local_equivalent @strict, !associated !5
@@ -76,6 +94,7 @@ declare void @g(target("spirv.Event"))
 @shared = addrspace(3) global i8 0
 
 define fp128 @f(fp128 %x) null_pointer_is_valid {
+  %error = alloca swifterror ptr
   call void @llvm.x86.sse2.pause()
   %r = musttail call fp128 @f(fp128 %x)
   ret fp128 %r
@@ -87,3 +106,35 @@ define void @f() {
   call void asm "pause", ""()
   ret void
 }
+
+;--- amdgpu.ll
+target datalayout = "e-p:64:64-p5:32:32-A5"
+target triple = "amdgcn-amd-amdhsa"
+define void @f(bfloat %x) {
+  %slot = alloca i32, addrspace(0)
+  call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  call { bfloat, i32 } @llvm.frexp.bf16.i32(bfloat %x)
+  ret void
+}
+
+;--- ptx.ll
+target triple = "nvptx64-nvidia-cuda"
+@bits = global <8 x i1> splat (i1 true)
+@zeros = global <8 x i1> zeroinitializer
+
+define ptx_kernel void @wide(i128 %x) {
+  ret void
+}
+define ptx_kernel void @field({ i8, i128 } %x) {
+  ret void
+}
+define i24 @odd(<2 x i128> %x) {
+  ret i24 0
+}
+define internal i24 @inlined(ptr %p) {
+  load { <8 x i1> }, ptr %p
+  ret i24 0
+}
+
+!nvvm.annotations = !{!0}
+!0 = !{ptr @field, !"maxclusterrank", i32 4}
