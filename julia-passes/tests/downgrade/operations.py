@@ -5,7 +5,7 @@ import math
 import operator
 from fractions import Fraction
 
-from .rows import FORMATS, Operation, decode, encode, signed
+from .rows import FORMATS, Operation, decode, encode, signed, width
 
 _SUFFIXES = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 
@@ -95,6 +95,14 @@ def _away(v):
     return int(v + Fraction(1 if v > 0 else -1, 2))
 
 
+def _fused(a, b, c):
+    """Leaves out the sign of zero, and results that a Python float cannot hold."""
+    if not all(map(math.isfinite, (a, b, c))):
+        return a * b + c if math.isfinite(a * b) or math.inf in (abs(a), abs(b)) else None
+    exact = Fraction(a) * Fraction(b) + Fraction(c)
+    return exact if 2.0**-1000 < abs(exact) < 2.0**1000 else None
+
+
 def _float_operations(ty):
     def class_of(a):
         """The bit of llvm.is.fpclass."""
@@ -136,8 +144,18 @@ def _float_operations(ty):
         (ty,) * 2,
         f"%m = fmul {ty} %a, %a\n%r = fsub {ty} %m, %b",
         lambda a, b: decode(ty, encode(ty, a * a)) - b,
-        # Its back end for x86 keeps a half in a float between operations.
-        ("3.2", "nvvm") if ty == "half" else Operation.readers,
+    )
+    yield _intrinsic("fma", ty, [ty] * 3, _fused)
+    bits = f"i{width(ty)}"
+    nan = encode(ty, math.nan)
+    yield Operation(
+        f"fneg of a constant NaN, {ty}",
+        bits,
+        (bits,),
+        f"""%nan = bitcast {bits} {nan} to {ty}
+        %negated = fneg {ty} %nan
+        %r = bitcast {ty} %negated to {bits}""",
+        lambda a: nan | 1 << (width(ty) - 1),
     )
 
 
@@ -146,9 +164,7 @@ def _atomic(op, ty, model):
     body = f"""store {ty} %a, ptr %out
         %old = atomicrmw {op} ptr %out, {ty} %b acq_rel
         store {ty} %old, ptr %pa"""
-    # LLVM 7 takes a half through a float, which changes a NaN.
-    readers = ("3.2", "nvvm") if ty == "half" else Operation.readers
-    return Operation(f"atomicrmw {op} {ty}", ty, (ty, ty), body, model, readers)
+    return Operation(f"atomicrmw {op} {ty}", ty, (ty, ty), body, model)
 
 
 def _atomic_operations():
@@ -232,10 +248,8 @@ def _other_operations():
             lambda x, y, reduce=reduce: [reduce(x), *y[1:]],
         )
     for wide, small in itertools.product(("float", "double"), ("half", "bfloat")):
-        # Its call of compiler-rt has another convention than today's.
-        readers = ("3.2", "nvvm") if (wide, small) == ("double", "half") else Operation.readers
         body = f"%r = fptrunc {wide} %a to {small}"
-        yield Operation(body, small, (wide,), body, float, readers)
+        yield Operation(body, small, (wide,), body, float)
     yield Operation(
         "return of half",
         "half",
@@ -260,11 +274,50 @@ def _other_operations():
     )
 
 
+def _ties_of_bfloat():
+    """Results so near to a midpoint that a double does not tell them from it."""
+    for factor, sign in itertools.product((0x3F81, 0x3F83), (0, 0x8000)):
+        b = factor | sign
+        body = f"%r = call bfloat @llvm.fma.bf16(bfloat 1.5, bfloat 0xR{b:X}, bfloat %a)"
+        yield Operation(
+            body, "bfloat", ("bfloat",), body, lambda a, b=b: _fused(1.5, decode("bfloat", b), a)
+        )
+    for op, tie in (
+        *(("sitofp", sign * odd << 52) for sign in (1, -1) for odd in (257, 259)),
+        *(("uitofp", odd << 55) for odd in (257, 259)),
+    ):
+        body = f"""%offset = sext i8 %a to i64
+            %near = add i64 %offset, {signed(tie % 2**64, 64)}
+            %r = {op} i64 %near to bfloat"""
+        yield Operation(f"{op} {tie}", "bfloat", ("i8",), body, lambda a, t=tie: t + signed(a, 8))
+    for op, read in (("sitofp", lambda a: signed(a, 64)), ("uitofp", int)):
+        body = f"%r = {op} i64 %a to bfloat"
+        yield Operation(body, "bfloat", ("i64",), body, read)
+
+
+def _packed_vectors():
+    """Each reverses the elements, which are narrower than a byte."""
+    for bits in (1, 4):
+        count = 8 // bits
+        ty = f"<{count} x i{bits}>"
+        reverse = f"%v = call {ty} @llvm.vector.reverse.v{count}i{bits}({ty} %x)"
+
+        def model(a, bits=bits):
+            return sum((a >> k) % 2**bits << (8 - bits - k) for k in range(0, 8, bits))
+
+        body = f"%x = load {ty}, ptr %pa\n{reverse}\nstore {ty} %v, ptr %out, align 1"
+        yield Operation(f"load and store {ty}", "i8", ("i8",), body, model)
+        body = f"%x = bitcast i8 %a to {ty}\n{reverse}\n%r = bitcast {ty} %v to i8"
+        yield Operation(f"bitcast {ty}", "i8", ("i8",), body, model)
+
+
 OPERATIONS = [
     *(op for n in (8, 24, 32, 128) for op in _integer_operations(n)),
     *(op for ty in FORMATS for op in _float_operations(ty)),
     *_atomic_operations(),
     *_other_operations(),
+    *_ties_of_bfloat(),
+    *_packed_vectors(),
 ]
 
 
