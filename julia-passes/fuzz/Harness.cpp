@@ -59,7 +59,10 @@ void fuzz::fail(const Twine &Message) {
 bool fuzz::isValid(Module &M) {
   Triple Own = M.getTargetTriple();
   M.setTargetTriple(Triple());
-  bool Broken = verifyModule(M);
+  // The verifier looks at a node of metadata once, so a function may be invalid
+  // alone and pass within its module.
+  bool Broken = verifyModule(M) ||
+                any_of(M, [](const Function &F) { return verifyFunction(F); });
   M.setTargetTriple(Own);
   return !Broken;
 }
