@@ -298,6 +298,14 @@ void ModuleRemapper::mapDebugRecord(DbgVariableRecord &Record) {
       Record.setAddress(Image);
 }
 
+/// A call whose type differs from its callee's may come to agree with it. It
+/// can then be inlined, and so needs a location.
+static bool lacksLocation(const CallBase &Call) {
+  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+  return !Call.getDebugLoc() && Callee && !Callee->isDeclaration() &&
+         Call.getFunction()->getSubprogram() && Callee->getSubprogram();
+}
+
 void ModuleRemapper::mapInstruction(Instruction &I) {
   for (Use &U : I.operands())
     if (!isa<Instruction, Argument, BasicBlock, ConstantInt>(U))
@@ -310,6 +318,12 @@ void ModuleRemapper::mapInstruction(Instruction &I) {
     AttributeList Attrs = Mapper.mapAttributes(Call->getAttributes());
     if (changes(Call->getAttributes(), Attrs))
       Call->setAttributes(Attrs);
+    if (lacksLocation(*Call)) {
+      Call->setDebugLoc(DILocation::get(M.getContext(), /*Line=*/0,
+                                        /*Column=*/0,
+                                        Call->getFunction()->getSubprogram()));
+      Changed = true;
+    }
   } else if (Type *Ty = Mapper.mapType(I.getType()); changes(I.getType(), Ty)) {
     I.mutateType(Ty);
   }
