@@ -3,10 +3,13 @@
 import os
 import shlex
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from forklib.system import Command, ForkError
+from forklib.packages import find_program
+from forklib.system import Command, ForkError, run
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,18 @@ def measure_with_output(command: Command) -> tuple[Cost, str]:
 
 def measure(command: Command) -> Cost:
     return measure_with_output(command)[0]
+
+
+def count_instructions(command: Command) -> int:
+    """Those of the last program that the process becomes. A launcher's shell is left out."""
+    with tempfile.TemporaryDirectory() as scratch:
+        counts = Path(scratch, "counts")
+        valgrind = [str(find_program("valgrind")), "--tool=cachegrind", "--cache-sim=no"]
+        options = ["--trace-children=yes", f"--cachegrind-out-file={counts}"]
+        run([*valgrind, *options, *command])
+        # Line by line: a child's peak resident set starts from that of this process.
+        with counts.open(errors="replace") as lines:
+            return next(int(line.split()[1]) for line in lines if line.startswith("summary:"))
 
 
 def with_stack(kilobytes: int, command: Command) -> Command:

@@ -2,28 +2,18 @@
 
 import os
 import random
-import re
 import subprocess
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from forklib.build import RELINKED, Build
-from forklib.packages import find_program, install_debian
-from forklib.system import JOBS, Command, run
+from forklib.packages import install_debian
+from forklib.system import JOBS, Command
 from forklib.upstream_tests import llc_commands
 
+from ._measure import count_instructions
+
 SAMPLE = int(os.environ.get("JULIA_PASSES_BENCH_TESTS") or 30)
-
-
-def _instructions(command: Command) -> int:
-    """Those of the last program that the process becomes. A launcher's shell is left out."""
-    with tempfile.TemporaryDirectory() as scratch:
-        counts = Path(scratch, "counts")
-        valgrind = [str(find_program("valgrind")), "--tool=cachegrind", "--cache-sim=no"]
-        options = ["--trace-children=yes", f"--cachegrind-out-file={counts}"]
-        run([*valgrind, *options, *command])
-        return int(re.findall(r"^summary: (\d+)", counts.read_text(errors="replace"), re.M)[0])
 
 
 def _sample(build: Build, target: str) -> list[list[str]]:
@@ -56,7 +46,7 @@ def report(build: Build) -> None:
     commands: list[Command] = [[ours], [plain], [ours, "-julia-lower=off"]]
 
     def count(arguments: list[str]) -> list[int]:
-        return [_instructions([*command, *arguments]) for command in commands]
+        return [count_instructions([*command, *arguments]) for command in commands]
 
     for target in ("NVPTX", "AMDGPU"):
         tests, rows = _sample(build, target), []

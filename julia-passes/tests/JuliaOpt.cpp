@@ -57,6 +57,8 @@ static cl::opt<bool>
 static cl::opt<bool>
     Counts("count-gc",
            cl::desc("Print what late GC lowering has left in all results"));
+static cl::opt<bool> NoVerify("disable-verify",
+                              cl::desc("Do not verify the results"));
 #ifndef OUR_PASSES
 static cl::opt<bool>
     Boot("boot-julia",
@@ -224,7 +226,7 @@ static void process(StringRef Input, Profile &Prof, GCCounts &Left) {
   if (!M)
     fail(Input + ": " + Diag.getMessage());
   runPasses(*M, Prof);
-  if (verifyModule(*M, &errs()))
+  if (!NoVerify && verifyModule(*M, &errs()))
     fail(Input + ": the result is broken");
   if (Counts)
     Left.add(*M);
