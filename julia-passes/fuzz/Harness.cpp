@@ -56,6 +56,17 @@ void fuzz::fail(const Twine &Message) {
   abort();
 }
 
+/// Whether \p F is called with another type and without a location. InstCombine
+/// repairs the type, and so makes invalid IR by itself.
+static bool hasUnlocatedCall(const Function &F) {
+  return F.getSubprogram() && !F.isDeclaration() &&
+         any_of(F.uses(), [](const Use &U) {
+           const auto *Call = dyn_cast<CallBase>(U.getUser());
+           return Call && Call->isCallee(&U) && !Call->getDebugLoc() &&
+                  Call->getFunction()->getSubprogram();
+         });
+}
+
 bool fuzz::isValid(Module &M) {
   Triple Own = M.getTargetTriple();
   M.setTargetTriple(Triple());
@@ -64,7 +75,7 @@ bool fuzz::isValid(Module &M) {
   bool Broken = verifyModule(M) ||
                 any_of(M, [](const Function &F) { return verifyFunction(F); });
   M.setTargetTriple(Own);
-  return !Broken;
+  return !Broken && none_of(M, hasUnlocatedCall);
 }
 
 static TargetMachine *getMachine(const Triple &T, StringRef CPU) {

@@ -68,7 +68,8 @@ class Dialect {
 public:
   /// Settles the version of \p M from the first of \p Given, the module flag,
   /// -julia-version and the module's clues. The last takes a scan of \p M.
-  /// Reports an error and returns nothing if a stated version is invalid.
+  /// Reports an error and returns nothing if a stated version is invalid, or if
+  /// the pointers of \p M have no usual size.
   static std::optional<Dialect> get(const Module &M,
                                     std::optional<Version> Given);
 

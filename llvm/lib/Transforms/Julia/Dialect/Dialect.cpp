@@ -68,6 +68,14 @@ static Error findStatedVersion(const Module &M, std::optional<Version> &Known) {
 
 std::optional<Dialect> Dialect::get(const Module &M,
                                     std::optional<Version> Given) {
+  // Frames and objects are made of words.
+  if (unsigned Bits = M.getDataLayout().getPointerSizeInBits();
+      !is_contained({16U, 32U, 64U}, Bits)) {
+    reportError(M, ErrorKind::Limit,
+                "the data layout gives a pointer " + Twine(Bits) +
+                    " bits, and not 16, 32 or 64");
+    return std::nullopt;
+  }
   if (Error E = findStatedVersion(M, Given)) {
     reportError(M, ErrorKind::Version, toString(std::move(E)));
     return std::nullopt;

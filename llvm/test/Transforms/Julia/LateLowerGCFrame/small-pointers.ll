@@ -1,5 +1,8 @@
 ; Sizes and the address space of allocas come from the data layout.
 ; RUN: opt -passes='jl-late-lower-gc-frame<julia=1.14;task-ptls=0>' -S %s | FileCheck %s
+; RUN: sed 's/p:32:32/p:5:32/' %s | not opt -passes='jl-late-lower-gc-frame<julia=1.14;task-ptls=0>' -disable-output 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=ODD
+; ODD: error: the data layout gives a pointer 5 bits, and not 16, 32 or 64
 
 target datalayout = "e-p:32:32-A5-ni:10:11:12:13"
 
