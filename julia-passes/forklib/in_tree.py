@@ -65,8 +65,9 @@ class InTreeBuild(Build):
     def lit_suites(self) -> list[Path]:
         """Ours, the unit tests that are built, and upstream's for what the series changes."""
         ours = [path.relative_to(ROOT / "llvm/test") for path in (ROOT / "llvm/test").glob("*/*")]
-        suites: list[str | Path] = [*sorted(ours), "Unit", *UPSTREAM_SUITES]
-        return [self.directory / "test" / suite for suite in suites]
+        # lit would run a suite that is named twice in two processes, which share their files.
+        suites = {*ours, *map(Path, ("Unit", *UPSTREAM_SUITES))}
+        return [self.directory / "test" / suite for suite in sorted(suites)]
 
     def _install(self) -> None:
         stock = [] if self.prebuilt else [f"llvm-{self.llvm}-dev", f"llvm-{self.llvm}-tools"]

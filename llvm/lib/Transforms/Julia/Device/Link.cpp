@@ -73,7 +73,7 @@ static Error verifyNeededParts(Module &Lib, const Module &User) {
   for (bool Progress = true; std::exchange(Progress, false);) {
     for (Function &F : Lib) {
       if (!F.isMaterializable() ||
-          (F.use_empty() && !User.getNamedValue(F.getName())))
+          (F.materialized_use_empty() && !User.getNamedValue(F.getName())))
         continue;
       if (Error E = F.materialize())
         return E;
@@ -119,6 +119,41 @@ static Expected<bool> linkLibrary(DeviceModule &DM, Library &Lib,
   return Linked.size() != Before;
 }
 
+static constexpr StringLiteral ReflectNames[] = {
+    "__nvvm_reflect", "__nvvm_reflect_ocl", "llvm.nvvm.reflect"};
+
+/// Whether \p U is the callee of a call that passes a constant C string.
+static bool isWellFormedQuery(const Use &U) {
+  const auto *Query = dyn_cast<CallInst>(U.getUser());
+  if (!Query || !Query->isCallee(&U) || !Query->getCalledFunction() ||
+      Query->getNumOperands() != 2 || !Query->getType()->isIntegerTy())
+    return false;
+  const Value *Key = Query->getArgOperand(0);
+  // Old versions of libdevice cast the string with an intrinsic.
+  if (const auto *Cast = dyn_cast<IntrinsicInst>(Key);
+      Cast && Cast->arg_size() == 1)
+    Key = Cast->getArgOperand(0);
+  const auto *GV = dyn_cast<GlobalVariable>(Key->stripPointerCasts());
+  const auto *Text =
+      GV && GV->hasInitializer()
+          ? dyn_cast<ConstantDataSequential>(GV->getInitializer())
+          : nullptr;
+  return Text && Text->isCString();
+}
+
+/// A function of ReflectNames that would make nvvm-reflect abort, or null.
+static const Function *findMisusedReflect(const Module &M) {
+  for (StringRef Name : ReflectNames) {
+    const Function *F = M.getFunction(Name);
+    if (!F)
+      continue;
+    F->removeDeadConstantUsers();
+    if (!F->isDeclaration() || !all_of(F->uses(), isWellFormedQuery))
+      return F;
+  }
+  return nullptr;
+}
+
 /// Answers the libraries' and the module's questions about the GPU.
 /// nvvm-reflect answers the others, but when it is run by name it does not know
 /// this one.
@@ -126,8 +161,7 @@ static void foldArchitecture(DeviceModule &DM) {
   if (!DM.Target.GetArchitecture)
     return;
   SmallSetVector<Function *, 8> Changed;
-  for (StringRef Name :
-       {"__nvvm_reflect", "__nvvm_reflect_ocl", "llvm.nvvm.reflect"}) {
+  for (StringRef Name : ReflectNames) {
     for (CallInst *Query : getDirectCalls(DM.M.getFunction(Name))) {
       StringRef Key;
       if (Query->arg_size() != 1 || !Query->getType()->isIntegerTy(32) ||
@@ -179,6 +213,11 @@ void DeviceLinkPass::lower(DeviceModule &DM) {
       Progress |= *Took;
     }
   }
+  if (const Function *F =
+          DM.Target.GetArchitecture ? findMisusedReflect(DM.M) : nullptr)
+    return abandon(DM.M, ErrorKind::Malformed,
+                   F->getName() + " must be a declaration that is only called, "
+                                  "with a constant string, for an integer");
   foldArchitecture(DM);
   for (GlobalObject &GO : DM.M.global_objects()) {
     if (!Linked.contains(GO.getName()) || GO.isDeclaration() ||

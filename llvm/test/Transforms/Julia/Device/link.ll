@@ -46,6 +46,9 @@ define ptr @gpu_malloc(i64 %size) { ret ptr null }
 
 ;--- reflect.ll
 ; RUN: opt -S -passes='julia-device<level=0;julia=1.12>' %nvptx %t/reflect.ll | FileCheck %s --check-prefix=REFLECT
+; RUN: sed 's/(ptr addrspacecast.*/(ptr null)/' %t/reflect.ll \
+; RUN:   | not opt -disable-output -passes='julia-device<level=0;julia=1.12>' %nvptx 2>&1 | FileCheck %s --check-prefix=MISUSED
+; MISUSED: error: __nvvm_reflect must be a declaration that is only called, with a constant string
 ; REFLECT-NOT: ret i32 0
 ; REFLECT: ret i32 900
 ; REFLECT-NOT: ret i32 0
