@@ -46,7 +46,8 @@
 ; AMD-DAG: the intrinsic 'llvm.frexp.bf16.i32'
 ; AMD-DAG: an 'alloca' in address space 0
 
-; PTX7:  error: {{.*}} in function 'field': the annotation 'maxclusterrank'
+; The reader of LLVM 22 turns the annotation into an attribute.
+; PTX7:  error: {{.*}} in function 'field': the {{annotation 'maxclusterrank'|attribute '"nvvm.maxclusterrank"="4"'}}
 ; PTX:   error: {{.*}} in global 'bits': an initializer of the type '<8 x i1>'
 ; PTX:   error: {{.*}} in function 'inlined': an access of the type '{ <8 x i1> }'
 ; PTX32: error: {{.*}} in function 'wide': a parameter of the type 'i128'
