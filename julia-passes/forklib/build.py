@@ -159,6 +159,11 @@ class Build:
     def make_for_tests(self) -> None:
         self.make()
 
+    def make_simulator(self) -> Path:
+        """Builds the libcuda.so.1 that executes PTX on the CPU, and returns its directory."""
+        self.make(["simulator"])
+        return self.directory / "simulator"
+
     def make_tool(self, name: str) -> Path:
         """Builds the tool `name` if it is one of ours."""
         if name in ("llc", "opt") or (ROOT / "llvm/tools" / name).is_dir():

@@ -92,6 +92,10 @@ class InTreeBuild(Build):
     def make(self, targets: Sequence[str] = ()) -> None:
         super().make(targets or DEFAULT_TARGETS)
 
+    def make_simulator(self) -> Path:
+        """It is no part of LLVM's tree."""
+        return Build(self.llvm, self.source, self.prebuilt).make_simulator()
+
     def make_for_tests(self) -> None:
         lists = (ROOT / "llvm/unittests").rglob("CMakeLists.txt")
         text = "".join(path.read_text() for path in lists)

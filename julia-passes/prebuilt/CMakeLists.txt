@@ -68,6 +68,7 @@ add_subdirectory(${FORK_LLVM_DIR}/lib/IRDowngrade IRDowngrade)
 add_subdirectory(${FORK_LLVM_DIR}/tools/jlopt jlopt)
 add_subdirectory(${FORK_LLVM_DIR}/tools/llvm-downgrade llvm-downgrade)
 add_subdirectory(${FORK_LLVM_DIR}/unittests/Transforms/Julia unittests)
+add_subdirectory(../simulator simulator)
 
 # For the benchmarks: the driver of Julia's own passes, with ours in their place.
 add_executable(batch-opt EXCLUDE_FROM_ALL ../tests/JuliaOpt.cpp)

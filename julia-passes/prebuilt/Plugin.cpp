@@ -168,17 +168,25 @@ struct StartOfPipeline : PassInfoMixin<StartOfPipeline> {
 } // namespace
 
 static void registerDeviceCallbacks(PassBuilder &PB, TargetMachine *TM) {
-  auto Pending = std::make_shared<std::optional<StartOfPipeline>>();
+  struct Pending {
+    StartOfPipeline Pass;
+    const ModulePassManager *Manager;
+  };
+  auto Last = std::make_shared<std::optional<Pending>>();
   PB.registerPipelineStartEPCallback(
       [=](ModulePassManager &MPM, OptimizationLevel) {
-        MPM.addPass(StartOfPipeline(Pending->emplace()));
+        *Last = Pending{StartOfPipeline(), &MPM};
+        MPM.addPass(StartOfPipeline((*Last)->Pass));
       });
   PB.registerPipelineEarlySimplificationEPCallback(
-      [=](ModulePassManager &, OptimizationLevel Level,
+      [=](ModulePassManager &MPM, OptimizationLevel Level,
           ThinOrFullLTOPhase Phase) {
-        if (std::optional<StartOfPipeline> Start = std::exchange(*Pending, {}))
+        // A default pipeline that optimizes has these two points in different
+        // managers. GPUCompiler.jl, which lowers the IR itself, has not.
+        std::optional<Pending> Start = std::exchange(*Last, {});
+        if (Start && (Start->Manager != &MPM || Level == OptimizationLevel::O0))
           julia::addDeviceLowering(
-              *Start->Passes, TM, Level,
+              *Start->Pass.Passes, TM, Level,
               Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
                   Phase == ThinOrFullLTOPhase::FullLTOPreLink);
       });

@@ -50,10 +50,6 @@ class Downgraded(GpuTestCase):
         output_of(find_program("c++"), *options, code, "-o", linked)
         return linked
 
-    def skip_without_gpu(self):
-        if obstacle := cuda.find_gpu()[1]:
-            self.skipTest(obstacle)
-
 
 class Operations(Downgraded):
     def outputs(self, reader):
@@ -89,7 +85,6 @@ class Operations(Downgraded):
                 readers.assemble(readers.libnvvm().compile(text), self.scratch)
 
     def test_nvvm_on_gpu(self):
-        self.skip_without_gpu()
         for text, llvm in self.outputs("nvvm"):
             ptx = readers.libnvvm_for_gpu().compile(text)
             for name, operation in operations.operations_for("nvvm").items():
@@ -228,7 +223,6 @@ class Clang(Downgraded):
                     readers.assemble(ptx, self.scratch)
 
     def test_cuda_on_gpu(self):
-        self.skip_without_gpu()
         compiler = readers.libnvvm_for_gpu()
         for build in BUILDS:
             for level in ("-O0", "-O3"):

@@ -51,8 +51,6 @@ class OnGpu(GpuTestCase):
         kernels, directory, *_ = launches(julia, form)
         for build, (kernel, cases) in itertools.product(BUILDS, kernels.items()):
             with self.subTest(kernel, llvm=build.llvm, julia=julia, form=form):
-                if obstacle := cuda.find_gpu()[1]:
-                    self.skipTest(obstacle)
                 text = readers.downgrade(build, reader, directory / f"{kernel}.ll")
                 ptx = compiler().compile(text)
                 for case in cases.values():

@@ -7,6 +7,7 @@ import unittest
 
 from gpu_tools import PTXAS, GpuTestCase
 from julias import pinned
+from launch.cuda import driver_environment
 from support import BUILDS, attempt, output_of
 
 from forklib import corpus
@@ -21,7 +22,7 @@ FLAGS = ("--startup-file=no", "-O0")
 
 
 def run_julia(version, build, *arguments, runner=output_of):
-    settings = {**os.environ, **DEPOT, "JULIA_PASSES_LIBRARY": str(library_path(build))}
+    settings = {**driver_environment(), **DEPOT, "JULIA_PASSES_LIBRARY": str(library_path(build))}
     return runner(
         pinned(version).executable, *FLAGS, f"--project={PACKAGE}", *arguments, env=settings
     )
@@ -61,12 +62,8 @@ class JuliaPackage(GpuTestCase):
         self.assertEqual(re.findall(r" (\w+)_\.kd\n", symbols), [path.stem for path in outputs])
 
     def test_launch(self):
-        if not shutil.which("nvidia-smi"):
-            self.skipTest("there is no NVIDIA GPU")
         for version in VERSIONS:
             done = run_julia(version, BUILDS[0], PROJECT / "examples/launch.jl", runner=attempt)
-            if done.returncode == 77:
-                self.skipTest(done.stderr.strip())
             self.assertEqual(done.stdout.count("10000 of 10000 values"), 2, done.stderr)
 
     @unittest.skipUnless(shutil.which("git"), "git is not installed")

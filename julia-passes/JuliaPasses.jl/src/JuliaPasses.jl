@@ -1,7 +1,7 @@
 """
 Compiles Julia functions for GPUs with libLLVMGPU, a second LLVM that has Julia's passes in it.
 
-See [`compile`](@ref), [`code_llvm`](@ref), [`code_native`](@ref), [`run_passes`](@ref),
+See [`enable`](@ref), [`compile`](@ref), [`code_llvm`](@ref), [`code_native`](@ref), [`run_passes`](@ref),
 [`runtime_facts`](@ref), [`write_facts`](@ref), [`lower_type`](@ref) and [`library_path`](@ref).
 """
 module JuliaPasses
@@ -18,6 +18,8 @@ include("codegen.jl")
 include("facts.jl")
 include("compile.jl")
 include("types.jl")
+include("symbols.jl")
+include("clients.jl")
 
 precompile(compile, (Function, Tuple))
 

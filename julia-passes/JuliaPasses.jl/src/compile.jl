@@ -1,5 +1,5 @@
 # LLVMJuliaOutputKind.
-const NATIVE, ASSEMBLY, IR = Cint(0), Cint(1), Cint(2)
+const NATIVE, ASSEMBLY, IR, BITCODE = Cint(0), Cint(1), Cint(2), Cint(3)
 
 "Compiles `input` in one call, with the options that `configure` sets."
 function call_compiler(configure, input::Data, name::String, output::Cint)
@@ -31,6 +31,33 @@ function set_target(options::Handle, target::AbstractString, features::AbstractS
     @gpu LLVMJuliaCompileOptionsSetTarget(options::Handle, triple::Cstring, processor::Cstring, features::Cstring)::Cvoid
 end
 
+function knows_target(target::String, features::String)
+    try
+        call_compiler("declare void @probe()", "probe", IR) do options
+            set_target(options, target, features)
+            @gpu LLVMJuliaCompileOptionsSetPipeline(options::Handle, "verify"::Cstring)::Cvoid
+        end
+        return true
+    catch error
+        error isa CompileError || rethrow()
+        return false
+    end
+end
+
+const PTX_FEATURES = Dict{Tuple{String,VersionNumber},String}()
+const PTX_FEATURES_LOCK = ReentrantLock()
+
+"The feature for the newest version of PTX up to `limit` that the library has."
+function newest_ptx(target::String, limit::VersionNumber)
+    @lock PTX_FEATURES_LOCK get!(PTX_FEATURES, (target, limit)) do
+        for number in 10limit.major+limit.minor:-1:60
+            knows_target(target, "+ptx$number") && return "+ptx$number"
+        end
+        throw(CompileError("$(library_path()) does not know $target. Use the library of LLVM 22, which " *
+                           "`julia-passes/fork build --llvm 22 LLVMGPU` builds"))
+    end
+end
+
 as_list(items) = items isa Data ? (items,) : items
 
 function add_library(options::Handle, library::Data)
@@ -42,13 +69,14 @@ end
 
 function compile_ir(ir::Data, label::String, output::Cint; target::AbstractString, features::AbstractString="",
                     opt_level::Integer=2, libraries=(), max_threads::Union{Nothing,Integer}=nothing,
-                    kernels=(), options::AbstractString="")
+                    fuse::Bool=false, kernels=(), options::AbstractString="")
     max_threads === nothing || max_threads > 0 ||
         throw(ArgumentError("max_threads must be positive, not $max_threads"))
     return call_compiler(ir, label, output) do handle
         set_target(handle, target, features)
         @gpu LLVMJuliaCompileOptionsSetPassOptions(handle::Handle, "level=$opt_level;$options"::Cstring)::Cvoid
         @gpu LLVMJuliaCompileOptionsSetMaxThreads(handle::Handle, something(max_threads, 0)::Cuint)::Cvoid
+        fuse && @gpu LLVMJuliaCompileOptionsSetFuseMultiplyAdd(handle::Handle, true::Cint)::Cvoid
         for kernel in as_list(kernels)
             @gpu LLVMJuliaCompileOptionsAddKernel(handle::Handle, kernel::Cstring)::Cvoid
         end
@@ -63,22 +91,16 @@ end
 
 "The module `ir` as bitcode, with a version of the code object that Julia's lld links if it names none."
 function with_code_object_version(ir::Data)
-    with_context() do context
-        parsed = Ref(C_NULL)
-        with_buffer(ir, "input") do buffer
-            check(@gpu LLVMJuliaParseIR(context::Handle, buffer::Handle, parsed::Ref{Handle})::Handle)
+    with_module(ir) do mod, context
+        key, version = CODE_OBJECT_FLAG
+        if C_NULL == @gpu LLVMGetModuleFlag(mod::Handle, key::Cstring, sizeof(key)::Csize_t)::Handle
+            i32 = @gpu LLVMInt32TypeInContext(context::Handle)::Handle
+            number = @gpu LLVMConstInt(i32::Handle, version::Culonglong, 0::Cint)::Handle
+            node = @gpu LLVMValueAsMetadata(number::Handle)::Handle
+            @gpu LLVMAddModuleFlag(mod::Handle, MUST_AGREE::Cint, key::Cstring, sizeof(key)::Csize_t,
+                                   node::Handle)::Cvoid
         end
-        disposing(:LLVMDisposeModule, parsed[]) do mod
-            key, version = CODE_OBJECT_FLAG
-            if C_NULL == @gpu LLVMGetModuleFlag(mod::Handle, key::Cstring, sizeof(key)::Csize_t)::Handle
-                i32 = @gpu LLVMInt32TypeInContext(context::Handle)::Handle
-                number = @gpu LLVMConstInt(i32::Handle, version::Culonglong, 0::Cint)::Handle
-                node = @gpu LLVMValueAsMetadata(number::Handle)::Handle
-                @gpu LLVMAddModuleFlag(mod::Handle, MUST_AGREE::Cint, key::Cstring, sizeof(key)::Csize_t,
-                                       node::Handle)::Cvoid
-            end
-            take_bytes(@gpu LLVMWriteBitcodeToMemoryBuffer(mod::Handle)::Handle)
-        end
+        take_bytes(@gpu LLVMWriteBitcodeToMemoryBuffer(mod::Handle)::Handle)
     end
 end
 
@@ -114,6 +136,7 @@ a kernel that cannot run there.
 - `features`: of the target, such as `"+ptx80"`.
 - `opt_level`: 0 to 3; 2 by default.
 - `max_threads`: promises that no block has more threads.
+- `fuse`: lets any `a * b + c` become one operation, as in CUDA C.
 - `options`: further options of `julia-device<...>`, such as `"heap=1048576"`.
 """
 function compile(f, argtypes; target::AbstractString="sm_90", options...)

@@ -11,7 +11,7 @@ const LIBRARY = Ref(C_NULL)
 function library_candidates()
     package = dirname(@__DIR__)
     # An older LLVM than Julia's cannot read its IR.
-    builds = Base.libllvm_version.major <= 19 ? ["llvm-19", "in-tree", "llvm-22"] : ["llvm-22"]
+    builds = Base.libllvm_version.major <= 19 ? ["llvm-22", "llvm-19", "in-tree"] : ["llvm-22"]
     prefixes = [joinpath(package, "..", "..", ".."); joinpath.(package, "..", "..", "build", builds)]
     jlopt = Sys.which("jlopt")
     jlopt === nothing || push!(prefixes, joinpath(dirname(realpath(jlopt)), ".."))
@@ -26,7 +26,7 @@ function open_library()
         index = findfirst(isfile, candidates)
         path = index === nothing ? Libdl.find_library(LIBRARY_NAME) : candidates[index]
         isempty(path) && error("""
-            cannot find $LIBRARY_NAME. Build it with `julia-passes/fork build LLVMGPU` and set \
+            cannot find $LIBRARY_NAME. Build it with `julia-passes/fork build --llvm 22 LLVMGPU` and set \
             JULIA_PASSES_LIBRARY to its path. It is not in the system's directories, nor at:
               $(join(candidates, "\n  "))""")
     else
@@ -97,6 +97,17 @@ function with_buffer(use, data::Data, name::String)
 end
 
 with_context(use) = disposing(use, :LLVMContextDispose, @gpu LLVMContextCreate()::Handle)
+
+"Calls `use` with the module `ir`, and its context."
+function with_module(use, ir::Data)
+    with_context() do context
+        parsed = Ref(C_NULL)
+        with_buffer(ir, "input") do buffer
+            check(@gpu LLVMJuliaParseIR(context::Handle, buffer::Handle, parsed::Ref{Handle})::Handle)
+        end
+        disposing(mod -> use(mod, context), :LLVMDisposeModule, parsed[])
+    end
+end
 
 function take_bytes(buffer::Handle)
     start = @gpu LLVMGetBufferStart(buffer::Handle)::Ptr{UInt8}

@@ -89,7 +89,7 @@ def libnvvm(architecture=90):
 
 
 def libnvvm_for_gpu():
-    return libnvvm(cuda.find_gpu()[0].removeprefix("sm_"))
+    return libnvvm(cuda.find_gpu().removeprefix("sm_"))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Runs cases on an NVIDIA GPU. Needs only the CUDA driver.
+"""Runs PTX: on an NVIDIA GPU if the CUDA driver finds one, and else in the simulator.
 
 A thrown exception ends the CUDA context for the whole process, and a new context takes far longer
 than a case. So the driver lives in a child process, which serves launches until one of them fails.
@@ -13,6 +13,8 @@ import tempfile
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
+from support import BUILDS
+
 from forklib.cuda import CudaError, Driver, entries
 from forklib.system import PROJECT
 
@@ -20,6 +22,15 @@ from .device import Device, LaunchError, only_kernel
 
 _SECONDS = 60
 _STACK_SIZE = 8192  # for the recursive kernels
+
+
+@functools.cache
+def driver_environment():
+    """The environment for a process that loads libcuda.so.1."""
+    probe = [sys.executable, "-c", "from forklib.cuda import Driver; Driver()"]
+    if subprocess.run(probe, cwd=PROJECT, capture_output=True, check=False).returncode == 0:
+        return dict(os.environ)
+    return os.environ | {"LD_LIBRARY_PATH": str(BUILDS[-1].make_simulator())}
 
 
 def _serve(connection):
@@ -49,7 +60,7 @@ class _Server:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", __name__, str(theirs.fileno())],
                 cwd=Path(__file__).parents[1],
-                env=os.environ | {"PYTHONPATH": str(PROJECT)},
+                env=driver_environment() | {"PYTHONPATH": str(PROJECT)},
                 pass_fds=[theirs.fileno()],
                 stdout=self._output,
                 stderr=self._output,
@@ -87,11 +98,8 @@ _SERVER = _Server()
 
 @functools.cache
 def find_gpu():
-    """The GPU's name for -mcpu, such as sm_90, and None; or None, and why there is no GPU."""
-    try:
-        return _SERVER.architecture(), None
-    except LaunchError as error:
-        return None, f"no NVIDIA GPU: {error}"
+    """The GPU's name for -mcpu, such as sm_90."""
+    return _SERVER.architecture()
 
 
 class Gpu(Device):

@@ -29,11 +29,8 @@ class LaunchTest(GpuTestCase):
         return cpu.compile_program(build, lowered, self.scratch)
 
     def for_gpu(self, build, source, level):
-        """PTX for the GPU of this machine. Skips the test if there is none."""
-        processor, obstacle = cuda.find_gpu()
-        if obstacle:
-            self.skipTest(obstacle)
-        done = self.llc(build, source, processor, f"-O{level}")
+        """PTX for the GPU of this machine, or for the simulator."""
+        done = self.llc(build, source, cuda.find_gpu(), f"-O{level}")
         self.assertEqual(done.returncode, 0, done.stderr)
         return self.output.read_text()
 

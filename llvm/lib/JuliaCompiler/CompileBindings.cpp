@@ -70,6 +70,11 @@ void LLVMJuliaCompileOptionsSetMaxThreads(LLVMJuliaCompileOptionsRef Options,
   unwrap(Options)->Settled.MaxThreads = MaxThreads;
 }
 
+void LLVMJuliaCompileOptionsSetFuseMultiplyAdd(
+    LLVMJuliaCompileOptionsRef Options, LLVMBool Fuse) {
+  unwrap(Options)->Settled.FuseMultiplyAdd = Fuse;
+}
+
 void LLVMJuliaCompileOptionsSetOutput(LLVMJuliaCompileOptionsRef Options,
                                       LLVMJuliaOutputKind Kind) {
   unwrap(Options)->Output = Kind;

@@ -103,6 +103,8 @@ julia::chooseTargetMachine(const Triple &Own, const CompileOptions &Opts) {
     return std::move(E);
   TargetOptions Options;
   Options.MCOptions.AsmVerbose = true;
+  if (Opts.FuseMultiplyAdd)
+    Options.AllowFPOpFusion = FPOpFusion::Fast;
   return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
       asTripleArgument(T), Opts.Processor, Opts.Features, Options,
       /*RM=*/std::nullopt, /*CM=*/std::nullopt,

@@ -93,11 +93,3 @@ void julia::addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
   Opts.PreLink = PreLink;
   MPM.addPass(DevicePipelinePass(std::move(Opts), TM));
 }
-
-void julia::registerDeviceLowering(PassBuilder &PB, TargetMachine &TM) {
-  auto Add = [&TM](ModulePassManager &MPM, OptimizationLevel Level) {
-    addDeviceLowering(MPM, &TM, Level, /*PreLink=*/false);
-  };
-  PB.registerPipelineStartEPCallback(Add);
-  PB.registerFullLinkTimeOptimizationEarlyEPCallback(Add);
-}

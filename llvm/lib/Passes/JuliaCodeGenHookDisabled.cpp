@@ -19,7 +19,5 @@ using namespace llvm;
 
 void julia::addDeviceLowering(legacy::PassManagerBase &, TargetMachine &) {}
 
-void julia::registerDeviceLowering(PassBuilder &, TargetMachine &) {}
-
 void julia::addDeviceLowering(ModulePassManager &, TargetMachine *,
                               OptimizationLevel, bool) {}

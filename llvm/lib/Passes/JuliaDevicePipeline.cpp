@@ -106,7 +106,7 @@ void DeviceRun::prepare(const DeviceOptions &Given) {
   addTargetPasses(TargetPasses.ClearCache);
   // The one pass for which a guess at the version is not good enough.
   MPM.addPass(DeviceLayoutPass(Given, &TM));
-  add<DeviceRetargetPass, DeviceKernelsPass, DeviceLinkPass, DeviceThrowsPass,
+  add<DeviceRetargetPass, DeviceKernelsPass, DeviceLinkPass, DeviceRuntimePass, DeviceThrowsPass,
       DeviceBoxesPass, DeviceConstantsPass, DeviceCallsPass>();
   addTargetPasses(TargetPasses.Early);
   add({{"F", "jl-expand-atomic-modify"}});
@@ -133,7 +133,7 @@ void DeviceRun::optimize(unsigned Level) {
 void DeviceRun::lower() {
   add<DeviceCheckPass, DeviceObjectsPass, DeviceExceptionsPass>();
   add({{"M", "always-inline"}, {"F", "jl-late-gc-cleanup"}});
-  add<DeviceAddrspacesPass>();
+  add<DeviceStatePass, DeviceAddrspacesPass>();
   // A branch costs a GPU more than a few instructions, so the threshold joins
   // the tests of a thread's bounds.
   add({{"F",

@@ -129,6 +129,13 @@ void LLVMJuliaCompileOptionsAddLibrary(LLVMJuliaCompileOptionsRef Options,
 void LLVMJuliaCompileOptionsSetMaxThreads(LLVMJuliaCompileOptionsRef Options,
                                           unsigned MaxThreads);
 
+/**
+ * Lets the code generator fuse any multiplication with an addition, as CUDA C
+ * and CUDA.jl do. By default it fuses only where the IR allows it.
+ */
+void LLVMJuliaCompileOptionsSetFuseMultiplyAdd(
+    LLVMJuliaCompileOptionsRef Options, LLVMBool Fuse);
+
 void LLVMJuliaCompileOptionsSetOutput(LLVMJuliaCompileOptionsRef Options,
                                       LLVMJuliaOutputKind Kind);
 

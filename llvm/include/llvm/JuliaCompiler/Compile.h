@@ -34,6 +34,8 @@ struct CompileOptions {
   DeviceOptions Device;
   /// The most threads in a block, for the kernels without such a bound, or 0.
   unsigned MaxThreads = 0;
+  /// Whether any multiplication may be fused with an addition.
+  bool FuseMultiplyAdd = false;
 
   /// Passes to run in place of the device pipeline, as text. These need no
   /// target machine unless one of them, or the output, does.

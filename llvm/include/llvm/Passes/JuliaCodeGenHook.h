@@ -19,7 +19,6 @@
 
 namespace llvm {
 class OptimizationLevel;
-class PassBuilder;
 class TargetMachine;
 
 namespace legacy {
@@ -32,13 +31,13 @@ namespace julia {
 /// \p TM. It must be the first of the code generator's passes.
 void addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM);
 
-/// Makes the default pipelines of \p PB begin with the device pipeline. Call it
-/// before registering other callbacks.
-void registerDeviceLowering(PassBuilder &PB, TargetMachine &TM);
-
 /// Adds the device pipeline to \p MPM if \p TM, which may be null, is for a
 /// GPU. With \p PreLink, a function whose body is missing is left to the
 /// linker.
+///
+/// The default pipelines call this themselves. It is no extension point's
+/// callback, because GPUCompiler.jl runs those too, on IR that it goes on to
+/// lower with its own passes.
 void addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
                        OptimizationLevel Level, bool PreLink);
 

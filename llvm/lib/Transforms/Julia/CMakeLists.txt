@@ -35,19 +35,24 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/ExceptionNames.cpp
   Device/Exceptions.cpp
   Device/Finish.cpp
+  Device/Hooks.cpp
   Device/HostAddresses.cpp
+  Device/Identities.cpp
   Device/Kernels.cpp
   Device/Layout.cpp
   Device/Legalize.cpp
   Device/LegalizeArithmetic.cpp
   Device/LegalizeAtomics.cpp
   Device/Link.cpp
+  Device/Mistakes.cpp
   Device/ModuleEdits.cpp
   Device/Objects.cpp
   Device/PTX.cpp
+  Device/PTXFastMath.cpp
   Device/Peephole.cpp
   Device/Placeholders.cpp
   Device/Retarget.cpp
+  Device/Runtime.cpp
   Device/SPIRV.cpp
   Device/SPIRVAggregates.cpp
   Device/SPIRVAtomics.cpp
@@ -58,6 +63,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/SPIRVPrintf.cpp
   Device/Selectable.cpp
   Device/Signatures.cpp
+  Device/State.cpp
   Device/Symbols.cpp
   Device/TargetIntrinsics.cpp
   Device/Throws.cpp

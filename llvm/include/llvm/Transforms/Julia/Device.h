@@ -39,6 +39,9 @@ struct DeviceOptions {
   DeviceSelection Selection = DeviceSelection::Detect;
   /// The bytes of the arena that objects are allocated in.
   uint64_t HeapSize;
+  /// The bytes of a kernel state that the kernels take even if nothing in the
+  /// module reads it, or 0.
+  uint64_t KernelState;
   /// Further kernels. An empty name only keeps one from being inferred.
   std::vector<std::string> Kernels;
   /// Bitcode files to link what the module needs from.
@@ -47,6 +50,8 @@ struct DeviceOptions {
   std::vector<MemoryBufferRef> LibraryBuffers;
   /// Leave functions without a body to the linker.
   bool PreLink = false;
+  /// Keep all debug info, even if the assembler then stops optimizing.
+  bool FullDebugInfo = false;
   /// Turning these off miscompiles. It shows that a test depends on them.
   bool RepairAliasInfo = true;
   bool RepairLayout = true;
@@ -132,6 +137,13 @@ struct DeviceLinkPass : DevicePass<DeviceLinkPass> {
   static void lower(DeviceModule &DM);
 };
 
+/// Gives the kernels GPUCompiler's state parameter, and takes over the boxes of
+/// its runtime.
+struct DeviceRuntimePass : DevicePass<DeviceRuntimePass> {
+  using DevicePass::DevicePass;
+  static void lower(DeviceModule &DM);
+};
+
 /// Replaces each throw, and the code that builds its exception, with a
 /// placeholder.
 struct DeviceThrowsPass : DevicePass<DeviceThrowsPass> {
@@ -179,6 +191,12 @@ struct DeviceObjectsPass : DevicePass<DeviceObjectsPass> {
 
 /// Turns the placeholders of throws into code that stops the kernel.
 struct DeviceExceptionsPass : DevicePass<DeviceExceptionsPass> {
+  using DevicePass::DevicePass;
+  static void lower(DeviceModule &DM);
+};
+
+/// Passes the kernel state to the functions that ask for it.
+struct DeviceStatePass : DevicePass<DeviceStatePass> {
   using DevicePass::DevicePass;
   static void lower(DeviceModule &DM);
 };

@@ -50,6 +50,9 @@ void legalizePTXSignatures(Module &M);
 /// Removes the parameters of size zero from every function and call.
 void dropEmptyParameters(Module &M);
 
+/// A faster form of \p I that its fast-math flags allow, or null.
+Value *approximateForPTX(Instruction &I);
+
 } // namespace llvm::julia
 
 #endif // LLVM_LIB_TRANSFORMS_JULIA_DEVICE_BACKENDS_H

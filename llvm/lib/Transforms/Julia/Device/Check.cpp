@@ -13,6 +13,9 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "Hooks.h"
+#include "Identities.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "CallPaths.h"
 #include "HostAddresses.h"
 #include "Legalize.h"
@@ -128,7 +131,7 @@ static std::optional<Finding> checkFunction(const DeviceModule &DM,
                   "generate the kernel for this GPU, or change -mtriple");
   if (F.isDeclaration() && F.getIntrinsicID() == Intrinsic::not_intrinsic &&
       (F.isIntrinsic() || Name.starts_with("julia.")) &&
-      Name != ThrowInst::Name)
+      Name != ThrowInst::Name && Name != StateGetterName)
     return refuse("unknown intrinsic " + Name, "");
   return std::nullopt;
 }
@@ -196,6 +199,11 @@ static Refusals findRefusals(DeviceModule &DM) {
     // Its user is refused, in words that the programmer knows.
     if (getSymbolKind(F) == SymbolKind::ForeignBinding && F.hasLocalLinkage())
       continue;
+    for (Argument &Arg : F.args())
+      if (DM.isKernel(F) && isTrackedPointer(Arg.getType()))
+        if (Instruction *I = findUseOfContents(Arg, DM.Target.GlobalAddrSpace))
+          Found.emplace_back(I, refuse(describeArgument(Arg) + HostArgumentReason,
+                                       HostArgumentHint));
     for (Instruction &I : instructions(F))
       if (std::optional<Finding> Refusal = check(DM, Host, I))
         Found.emplace_back(&I, std::move(*Refusal));

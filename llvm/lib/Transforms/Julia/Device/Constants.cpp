@@ -22,6 +22,7 @@
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 #include "llvm/Transforms/Julia/ObjectLayout.h"
+#include "llvm/Transforms/Utils/GlobalStatus.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -165,6 +166,18 @@ static void promoteReferences(Function &F) {
   PromoteMemToReg(Allocas, DT);
 }
 
+/// A client tells its code about the GPU in variables that nothing writes.
+static void markConstants(const DeviceModule &DM) {
+  for (GlobalVariable &GV : DM.M.globals()) {
+    GlobalStatus Status;
+    if (GV.hasLocalLinkage() && GV.hasDefinitiveInitializer() &&
+        GV.getAddressSpace() != DM.Target.SharedAddrSpace &&
+        !GlobalStatus::analyzeGlobal(&GV, Status) &&
+        Status.StoredType == GlobalStatus::NotStored)
+      GV.setConstant(true);
+  }
+}
+
 /// For Float16, Julia asks its runtime, which answers with a boxed Bool.
 static void foldRuntimeHaveFMA(Module &M) {
   for (StringRef Name : {"jl_have_fma", "ijl_have_fma"}) {
@@ -183,6 +196,7 @@ static void foldRuntimeHaveFMA(Module &M) {
 void DeviceConstantsPass::lower(DeviceModule &DM) {
   foldRuntimeHaveFMA(DM.M);
   HostConstantFolder(DM).run();
+  markConstants(DM);
   for (Function &F : DM.M)
     if (!F.isDeclaration())
       promoteReferences(F);

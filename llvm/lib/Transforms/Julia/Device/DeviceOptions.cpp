@@ -29,6 +29,11 @@ static cl::opt<uint64_t>
                     cl::value_desc("bytes"),
                     cl::desc("Size of the arena for Julia objects on a GPU"));
 
+static cl::opt<uint64_t> DefaultKernelState(
+    "julia-kernel-state", cl::value_desc("bytes"),
+    cl::desc("Size of the state that a Julia kernel takes ahead of its "
+             "arguments, even if it does not read it; 16 for CUDA.jl"));
+
 static cl::list<std::string> DefaultKernels(
     "julia-kernel", cl::value_desc("name"), cl::ValueOptional,
     cl::desc("A Julia function to make a GPU kernel; without a name, none"));
@@ -48,13 +53,14 @@ struct FlagInfo {
 } // namespace
 
 static constexpr FlagInfo Flags[] = {
+    {"full-debug-info", &DeviceOptions::FullDebugInfo},
     {"pre-link", &DeviceOptions::PreLink},
     {"repair-alias-info", &DeviceOptions::RepairAliasInfo},
     {"repair-layout", &DeviceOptions::RepairLayout},
 };
 
 DeviceOptions::DeviceOptions()
-    : HeapSize(DefaultHeapSize),
+    : HeapSize(DefaultHeapSize), KernelState(DefaultKernelState),
       Kernels(DefaultKernels.begin(), DefaultKernels.end()),
       Libraries(DefaultLibraries.begin(), DefaultLibraries.end()) {}
 
@@ -78,8 +84,8 @@ static Error apply(DeviceOptions &Opts, OptionItem Item) {
       return Refuse("0, 1, 2 or 3");
     return Error::success();
   }
-  if (Item.Name == "heap") {
-    if (Value.getAsInteger(10, Opts.HeapSize))
+  if (Item.Name == "heap" || Item.Name == "kernel-state") {
+    if (Value.getAsInteger(10, Item.Name == "heap" ? Opts.HeapSize : Opts.KernelState))
       return Refuse("a number of bytes");
     return Error::success();
   }
@@ -137,6 +143,8 @@ SmallVector<std::string> DeviceOptions::getItems() const {
         ("lower=" + Selections[static_cast<size_t>(Selection)]).str());
   if (HeapSize != BuiltinHeapSize)
     Items.push_back("heap=" + std::to_string(HeapSize));
+  if (KernelState)
+    Items.push_back("kernel-state=" + std::to_string(KernelState));
   for (const std::string &Name : Kernels)
     Items.push_back("kernel=" + Name);
   for (const std::string &Path : Libraries)

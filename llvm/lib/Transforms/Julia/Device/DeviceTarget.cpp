@@ -29,6 +29,7 @@ static DeviceTarget describeNVPTX() {
   T.IntrinsicPrefix = "llvm.nvvm.";
   T.Passes = {"nvptx-clear-annotation-cache", "nvvm-reflect,nvvm-intr-range",
               ""};
+  T.Approximate = approximateForPTX;
   T.KernelConvention = CallingConv::PTX_Kernel;
   T.ParameterAttribute = Attribute::ByVal;
   T.ParameterAddrSpace = 0;

@@ -103,6 +103,9 @@ struct DeviceTarget {
   std::optional<Finding> (*Check)(const DeviceModule &DM, const Instruction &I);
   /// The variables and functions that it cannot emit. May be null.
   GlobalRefusals (*CheckGlobals)(const DeviceModule &DM);
+  /// A faster form of an instruction that its fast-math flags allow, or null.
+  /// May be null itself.
+  Value *(*Approximate)(Instruction &I);
   /// Rewrites a lowered module into what the back end can take. May be null.
   void (*Prepare)(Module &M);
 };

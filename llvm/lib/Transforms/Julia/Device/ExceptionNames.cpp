@@ -56,7 +56,7 @@ static const Value *stripCasts(const Value *V) {
   return V;
 }
 
-static const GlobalValue *getLoadedGlobal(const Value *V) {
+const GlobalValue *julia::getLoadedGlobal(const Value *V) {
   const auto *Load = dyn_cast<LoadInst>(stripCasts(V));
   return Load ? dyn_cast<GlobalValue>(stripCasts(Load->getPointerOperand()))
               : nullptr;

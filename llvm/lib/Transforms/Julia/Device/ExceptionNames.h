@@ -35,6 +35,9 @@ StringRef getAllocatedTypeName(const AllocInst &Alloc);
 /// IR does not tell, "exception in" and the name of the throwing function.
 std::string nameException(const CallBase &Call);
 
+/// The variable that \p V is loaded from, apart from casts. May be null.
+const GlobalValue *getLoadedGlobal(const Value *V);
+
 } // namespace llvm::julia
 
 #endif // LLVM_LIB_TRANSFORMS_JULIA_DEVICE_EXCEPTIONNAMES_H

@@ -15,6 +15,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "Hooks.h"
 #include "../LLVMCompat.h"
 #include "DeviceModule.h"
 #include "Placeholders.h"
@@ -35,7 +36,12 @@ class ThrowLowering {
 public:
   explicit ThrowLowering(DeviceModule &DM)
       : DM(DM), Report(getHook(DM, hook::Report)),
-        Signal(getHook(DM, hook::Signal)) {}
+        ReportName(getHook(DM, hook::ReportName)),
+        ReportFrame(getHook(DM, hook::ReportFrame)),
+        Signal(getHook(DM, hook::Signal)),
+        HasState(any_of(DM.M, [](const Function &F) {
+          return F.hasFnAttribute(HasStateAttr);
+        })) {}
 
   void run();
 
@@ -43,11 +49,16 @@ private:
   Constant *getString(StringRef Text);
   void callAssertFail(IRBuilderBase &B, StringRef Message, SourceFrame Outer);
   void callPrintf(IRBuilderBase &B, StringRef Message);
+  void callHooks(IRBuilderBase &B, StringRef Exception, StringRef Message,
+ ArrayRef<SourceFrame> Frames);
   void lower(ThrowInst &Throw, bool UseHooks);
 
   DeviceModule &DM;
   Function *Report;
+  Function *ReportName;
+  Function *ReportFrame;
   Function *Signal;
+  bool HasState;
   StringMap<Constant *> Strings;
   StringMap<Constant *> Formats;
   /// Where a thread has to end that has no instruction for it.
@@ -170,10 +181,26 @@ void ThrowLowering::callPrintf(IRBuilderBase &B, StringRef Message) {
   Call->addFnAttr(Attribute::Cold);
 }
 
+void ThrowLowering::callHooks(IRBuilderBase &B, StringRef Exception,
+                              StringRef Message, ArrayRef<SourceFrame> Frames) {
+  if (ReportName && ReportFrame) {
+    callHook(B, *ReportName, getString(Exception));
+    for (auto [Depth, Frame] : enumerate(Frames))
+      callHook(B, *ReportFrame,
+               {B.getInt32(Depth + 1), getString(escapeName(Frame.Function)),
+                getString(escapeName(Frame.File)), B.getInt32(Frame.Line)});
+  } else if (Report) {
+    // A client, which has a kernel state, puts the text into a sentence.
+    callHook(B, *Report, getString(HasState ? Exception : Message));
+  }
+  callHook(B, *Signal, {});
+}
+
 void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   Function &F = *Throw.getFunction();
   std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
-  std::string Message = escapeName(Throw.getException());
+  std::string Exception = escapeName(Throw.getException());
+  std::string Message = Exception;
   for (auto [Depth, Frame] : enumerate(Frames))
     Message += "\n [" + std::to_string(Depth + 1) + "] " + Frame.str();
 
@@ -181,8 +208,7 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   BasicBlock *BB = Throw.getParent();
   Intrinsic::ID Stop = Intrinsic::trap;
   if (UseHooks) {
-    callHook(B, *Report, getString(Message));
-    callHook(B, *Signal, {});
+    callHooks(B, Exception, Message, Frames);
     Stop = DM.Target.Exit;
   } else if (DM.Target.HasAssertFail) {
     callAssertFail(B, Message,
@@ -207,11 +233,12 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
 }
 
 void ThrowLowering::run() {
-  bool HasHooks = Report && Signal;
   // A throw inside a hook must not call the hooks again.
   SmallSetVector<Function *, 8> InHooks;
-  if (HasHooks) {
-    InHooks = withCallees({Report, Signal});
+  if (Signal) {
+    SmallVector<Function *, 4> Hooks = {Report, ReportName, ReportFrame, Signal};
+    llvm::erase(Hooks, nullptr);
+    InHooks = withCallees(Hooks);
     if (DM.Target.Exit && !DM.Target.ExitIsPerThread)
       inlineThrowers(DM, InHooks);
   }
@@ -220,7 +247,7 @@ void ThrowLowering::run() {
       // Lowering a throw deletes the rest of its block.
       auto It = find_if(BB, [](Instruction &I) { return isa<ThrowInst>(I); });
       if (It != BB.end())
-        lower(cast<ThrowInst>(*It), HasHooks && !InHooks.contains(&F));
+        lower(cast<ThrowInst>(*It), Signal && !InHooks.contains(&F));
     }
   }
   exitByReturning(Exits);

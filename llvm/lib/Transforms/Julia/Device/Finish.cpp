@@ -69,7 +69,7 @@ void DeviceFinishPass::lower(DeviceModule &DM) {
   if (DM.Target.Prepare)
     DM.Target.Prepare(DM.M);
   legalizeNames(DM);
-  if (DM.Target.NeedsDebugDirectives)
+  if (DM.Target.NeedsDebugDirectives && !DM.Opts.FullDebugInfo)
     useDebugDirectives(DM.M);
   replaceMarker(DM.M);
 }

@@ -16,6 +16,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "Hooks.h"
+#include "Identities.h"
 #include "DeviceModule.h"
 #include "Placeholders.h"
 #include "Symbols.h"
@@ -158,16 +160,21 @@ static void dropUnreachableJuliaCode(Module &M, const KernelList &Kernels) {
     }
     if (GV.isDeclaration() || Kind == SymbolKind::Other ||
         (Kind == SymbolKind::Method && Kernels.Functions.empty()) ||
-        is_contained(Used, &GV))
+        // The tag of a box that jl-device-boxes has yet to spell out.
+        getTypeName(GV).starts_with("Core.Float") || is_contained(Used, &GV))
       continue;
     GV.setLinkage(GlobalValue::InternalLinkage);
     GV.setDLLStorageClass(GlobalValue::DefaultStorageClass);
   }
-  // Nothing calls the hooks until after optimization.
   for (StringRef Name : hook::All)
     if (Function *F = M.getFunction(Name); F && F->isDiscardableIfUnused())
-      exportSymbol(*F, GlobalValue::WeakODRLinkage);
+      keepHook(*F);
+  // A client passes the state even if only dead code asks for it.
+  Function *Getter = M.getFunction(StateGetterName);
+  FunctionType *GetterType = Getter ? Getter->getFunctionType() : nullptr;
   removeUnusedGlobals(M);
+  if (GetterType)
+    M.getOrInsertFunction(StateGetterName, GetterType);
 }
 
 /// A kernel cannot be called, so its callers get a copy.
@@ -214,14 +221,12 @@ static void refuseSignature(DeviceModule &DM, IRBuilderBase &B,
   if (F.isVarArg())
     RefusalInst::create(B, "a kernel cannot take C varargs", "");
   for (const Argument &Arg : F.args()) {
-    std::string Which = "argument " + std::to_string(Arg.getArgNo() + 1);
-    if (Arg.hasName())
-      Which += (" (" + Arg.getName() + ")").str();
+    std::string Which = describeArgument(Arg);
     if (!isStructReference(Arg)) {
-      if (containsSpecialPointer(Arg.getType()))
-        RefusalInst::create(
-            B, Which + " of the kernel is a tracked pointer to a host object",
-            "pass only isbits values, such as a device array");
+      // jl-device-check sees what is done with a plain reference.
+      if (containsSpecialPointer(Arg.getType()) &&
+          !isTrackedPointer(Arg.getType()))
+        RefusalInst::create(B, Which + HostArgumentReason, HostArgumentHint);
       else if (!hasJuliaLayout(DM, Arg.getType()))
         RefusalInst::create(B,
                             Which + " of the kernel has another layout on " +

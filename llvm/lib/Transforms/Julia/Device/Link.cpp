@@ -12,6 +12,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "Hooks.h"
 #include "../LLVMCompat.h"
 #include "Legalize.h"
 #include "Symbols.h"
@@ -228,5 +229,5 @@ void DeviceLinkPass::lower(DeviceModule &DM) {
   }
   for (StringRef Name : hook::All)
     if (Linked.contains(Name))
-      exportSymbol(*DM.M.getNamedValue(Name), GlobalValue::WeakODRLinkage);
+      keepHook(*DM.M.getNamedValue(Name));
 }

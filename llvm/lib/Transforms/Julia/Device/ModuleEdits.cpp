@@ -134,20 +134,33 @@ void julia::forgetInferredEffects(Module &M) {
   }
 }
 
-CallInst *julia::callHook(IRBuilderBase &B, Function &Hook,
-                          ArrayRef<Value *> Args) {
-  SmallVector<Value *> Converted;
-  for (auto [Arg, Param] : zip_equal(Args, Hook.args()))
-    Converted.push_back(Arg->getType()->isPointerTy()
-                            ? B.CreatePointerCast(Arg, Param.getType())
-                            : Arg);
-  CallInst *Call = B.CreateCall(&Hook, Converted);
-  Call->setCallingConv(Hook.getCallingConv());
-  // A call that can be inlined needs a location in a function that has some.
-  if (DISubprogram *SP = Call->getFunction()->getSubprogram();
-      SP && !Call->getDebugLoc())
-    Call->setDebugLoc(DILocation::get(B.getContext(), 0, 0, SP));
-  return Call;
+AttributeList julia::prependParamAttrs(LLVMContext &Ctx, AttributeList Attrs,
+                                       unsigned NumParams) {
+  SmallVector<AttributeSet> Params(1);
+  // Only the first two parameters may be sret, and allocsize counts them.
+  for (unsigned I = 0; I != NumParams; ++I)
+    Params.push_back(I == 1 ? Attrs.getParamAttrs(I).removeAttribute(
+                                  Ctx, Attribute::StructRet)
+                            : Attrs.getParamAttrs(I));
+  return AttributeList::get(
+      Ctx, Attrs.getFnAttrs().removeAttribute(Ctx, Attribute::AllocSize),
+      Attrs.getRetAttrs(), Params);
+}
+
+Function *julia::prependParameter(Function &F, Type *Ty, const Twine &Name) {
+  SmallVector<Type *> Params = {Ty};
+  append_range(Params, F.getFunctionType()->params());
+  Function *New = Function::Create(
+      FunctionType::get(F.getReturnType(), Params, F.isVarArg()),
+      F.getLinkage(), F.getAddressSpace());
+  F.getParent()->getFunctionList().insert(F.getIterator(), New);
+  New->copyAttributesFrom(&F);
+  New->setAttributes(
+      prependParamAttrs(F.getContext(), F.getAttributes(), F.arg_size()));
+  moveBody(F, *New,
+           to_vector_of<Value *>(make_pointer_range(drop_begin(New->args()))));
+  New->getArg(0)->setName(Name);
+  return New;
 }
 
 CallInst *julia::replaceCall(CallInst &Call, FunctionType *Ty,

@@ -28,6 +28,14 @@ void removeUnusedGlobals(Module &M);
 /// with \p Args in place of its arguments, and erases \p From.
 void moveBody(Function &From, Function &To, ArrayRef<Value *> Args);
 
+/// Replaces the definition \p F with one that has a further, first parameter.
+/// The calls are left as they are.
+Function *prependParameter(Function &F, Type *Ty, const Twine &Name);
+
+/// \p Attrs, which are for \p NumParams parameters, with one more in front.
+AttributeList prependParamAttrs(LLVMContext &Ctx, AttributeList Attrs,
+                                unsigned NumParams);
+
 /// Replaces \p Call, and keeps all that does not depend on its signature.
 CallInst *replaceCall(CallInst &Call, FunctionType *Ty, ArrayRef<Value *> Args,
                       AttributeList Attrs);
@@ -44,9 +52,6 @@ void forceInlining(Function &F);
 /// Drops the attributes that say what the functions of \p M do not do. A
 /// lowering calls this when it has given the optimized code new effects.
 void forgetInferredEffects(Module &M);
-
-/// Calls one of the gpu_* functions, which may take an address as an integer.
-CallInst *callHook(IRBuilderBase &B, Function &Hook, ArrayRef<Value *> Args);
 
 } // namespace llvm::julia
 

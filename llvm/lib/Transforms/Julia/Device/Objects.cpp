@@ -14,6 +14,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "Hooks.h"
 #include "AllocationRemarks.h"
 #include "DeviceModule.h"
 #include "HostAddresses.h"

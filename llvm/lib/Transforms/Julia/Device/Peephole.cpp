@@ -217,6 +217,14 @@ void DevicePeepholePass::lower(DeviceModule &DM) {
         Dead.push_back(&I);
       }
     }
+    // Users first, since a division by a root is one operation.
+    if (DM.Target.Approximate)
+      for (BasicBlock *BB : post_order(&F))
+        for (Instruction &I : make_early_inc_range(reverse(*BB)))
+          if (Value *New = DM.Target.Approximate(I)) {
+            I.replaceAllUsesWith(New);
+            Dead.push_back(&I);
+          }
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Dead);
   }
 }

@@ -7,11 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Symbols.h"
-#include "DeviceModule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 
 using namespace llvm;
@@ -77,6 +75,13 @@ StringRef julia::getTypeName(const GlobalValue &GV) {
   return Name.consume_front("+") ? Name.rsplit('#').first : "";
 }
 
+StringRef julia::getObjectName(const GlobalValue &GV) {
+  StringRef Name = GV.getName();
+  if (!Name.consume_front("jl_sym#") && !Name.consume_front("jl_function#"))
+    return "";
+  return Name.rsplit('#').first;
+}
+
 StringRef julia::getSingletonException(const GlobalValue &GV) {
   return StringSwitch<StringRef>(getRuntimeName(GV))
       .Case("diverror_exception", "DivideError")
@@ -125,34 +130,4 @@ std::optional<uint64_t> julia::getSmallTag(StringRef Name) {
       .Case("uint64", 320)
       .Case("uint8", 336)
       .Default(std::nullopt);
-}
-
-/// Up to Julia 1.11, a Ptr is an integer.
-static bool isAddress(const DeviceTarget &Target, Type *Ty) {
-  return Ty->isIntegerTy(64) || isPointerIn(Ty, AddrSpace::Generic) ||
-         isPointerIn(Ty, Target.GenericAddrSpace) ||
-         isPointerIn(Ty, Target.GlobalAddrSpace);
-}
-
-Function *julia::getHook(const DeviceModule &DM, StringRef Name) {
-  auto IsAddress = [&](Type *Ty) { return isAddress(DM.Target, Ty); };
-  Function *F = DM.M.getFunction(Name);
-  if (!F || F->isDeclaration() || F->isVarArg() ||
-      F->arg_size() != (Name == hook::Signal ? 0 : 1))
-    return nullptr;
-  if (Name == hook::Malloc)
-    return IsAddress(F->getReturnType()) &&
-                   F->getArg(0)->getType()->isIntegerTy(64)
-               ? F
-               : nullptr;
-  return F->getReturnType()->isVoidTy() &&
-                 all_of(F->getFunctionType()->params(), IsAddress)
-             ? F
-             : nullptr;
-}
-
-StringRef julia::getHookSignature(StringRef Name) {
-  if (Name == hook::Malloc)
-    return "ptr (i64)";
-  return Name == hook::Report ? "void (ptr)" : "void ()";
 }

@@ -19,8 +19,6 @@
 
 namespace llvm::julia {
 
-struct DeviceModule;
-
 enum class SymbolKind : uint8_t {
   /// Not named by Julia.
   Other,
@@ -50,6 +48,10 @@ StringRef getRuntimeName(const GlobalValue &GV);
 /// Empty if it is not known to be a type.
 StringRef getTypeName(const GlobalValue &GV);
 
+/// The name of the symbol or function that the host constant \p GV stands for.
+/// Empty if it is not known to be either.
+StringRef getObjectName(const GlobalValue &GV);
+
 /// The type of the exception that the runtime keeps as the variable \p GV, such
 /// as "DivideError". Empty for any other variable.
 StringRef getSingletonException(const GlobalValue &GV);
@@ -70,21 +72,6 @@ inline uint64_t getUnnamedTag(unsigned Index) { return 0x10000 + 16 * Index; }
 
 /// Every small tag is below this.
 inline constexpr uint64_t SmallTagLimit = 64 * 16;
-
-/// The functions through which a module can take over allocation and errors,
-/// named as in GPUCompiler.jl.
-namespace hook {
-inline constexpr StringLiteral Malloc = "gpu_malloc";
-inline constexpr StringLiteral Report = "gpu_report_exception";
-inline constexpr StringLiteral Signal = "gpu_signal_exception";
-inline constexpr StringLiteral All[] = {Malloc, Report, Signal};
-} // namespace hook
-
-/// The hook \p Name, if the module defines it with a signature that fits.
-Function *getHook(const DeviceModule &DM, StringRef Name);
-
-/// The signature that the hook \p Name must have, for messages.
-StringRef getHookSignature(StringRef Name);
 
 } // namespace llvm::julia
 

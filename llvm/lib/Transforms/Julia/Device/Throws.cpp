@@ -16,9 +16,9 @@
 ///
 /// None of that may reach the device or be a reason to refuse the kernel. A
 /// block is *doomed* if every path from it ends in a throw. There the first
-/// operation that needs the runtime becomes the throw, and what precedes it
-/// stays. An allocation, which a device can do, stays too if an effect that the
-/// host can see follows it.
+/// operation that needs the runtime or the heap becomes the throw, and what
+/// precedes it stays. So does an operation that an effect follows which the
+/// host can see: it serves more than the throw.
 ///
 /// Callees are handled before their callers, so that a call can be judged by
 /// what is left of the callee.
@@ -27,6 +27,7 @@
 
 #include "ExceptionNames.h"
 #include "HostAddresses.h"
+#include "Mistakes.h"
 #include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -46,12 +47,18 @@ enum class Need : uint8_t { Nothing, Heap, Runtime };
 /// What an instruction, or a function with all that it calls, may do.
 struct Effects {
   Need Needs = Need::Nothing;
-  /// It writes memory that the host or another thread can read.
+  /// It may write memory that the host or another thread can read.
   bool IsVisible = false;
+  /// That memory is the caller's, and not some object's, such as the buffer of
+  /// a message.
+  bool IsPlainlyVisible = false;
+  bool IsRefused = false;
 
   void operator|=(Effects Other) {
     Needs = std::max(Needs, Other.Needs);
     IsVisible |= Other.IsVisible;
+    IsPlainlyVisible |= Other.IsPlainlyVisible;
+    IsRefused |= Other.IsRefused;
   }
 };
 
@@ -59,6 +66,8 @@ struct Summary {
   Effects Does;
   /// What the function throws, if it does so on every path.
   std::optional<std::string> Exception;
+  /// What Julia would throw, if the function is nothing but a mistake.
+  StringRef Failure;
 };
 
 struct Throw {
@@ -85,7 +94,10 @@ public:
 private:
   Effects getEffects(const Instruction &I) const;
   Effects getCallEffects(const CallBase &Call) const;
+  Effects getWriteEffects(const Value *Address) const;
   std::optional<Throw> getThrow(Instruction &I) const;
+
+  StringRef settleMistakes(Function &F);
 
   void findDoomedBlocks(Function &F);
   bool isDoomed(const BasicBlock *BB) const;
@@ -127,24 +139,54 @@ static bool finishes(const BasicBlock &BB) {
     Before = Before->getPrevNode();
   const auto *Call = dyn_cast_if_present<CallBase>(Before);
   return Call && !isTrap(Call) &&
-         (Call->doesNotReturn() || Call->isInlineAsm());
+         (Call->doesNotReturn() || Call->isInlineAsm() ||
+          isa<RefusalInst>(Call));
 }
 
-static bool isVisibleMemory(const Value *Address) {
+/// What \p V is an offset from, or a part of. Null if there is no such thing.
+static const Value *getParent(const Value *V) {
+  if (const auto *Loaded = dyn_cast<GCLoadedInst>(V))
+    return Loaded->getData();
+  // Up to Julia 1.11, a Ptr is an integer.
+  const auto *I = dyn_cast<Instruction>(V);
+  return I && (isa<GetElementPtrInst, CastInst, LoadInst, ExtractValueInst,
+                   PHINode, PointerFromObjrefInst>(I) ||
+               I->getOpcode() == Instruction::Add)
+             ? I->getOperand(0)
+             : nullptr;
+}
+
+Effects ThrowCutter::getWriteEffects(const Value *Address) const {
   const Value *Object = getUnderlyingObject(Address, /*MaxLookup=*/32);
-  return !isa<AllocaInst>(Object) && !isSpecialPointer(Object->getType()) &&
-         !(isa<Argument>(Object) && cast<Argument>(Object)->hasStructRetAttr());
+  if (isa<AllocaInst>(Object) || isSpecialPointer(Object->getType()) ||
+      (isa<Argument>(Object) && cast<Argument>(Object)->hasStructRetAttr()))
+    return {};
+  if (isPointerIn(Address->getType(), DM.Target.GlobalAddrSpace))
+    return {Need::Nothing, /*IsVisible=*/true, /*IsPlainlyVisible=*/true};
+  for (unsigned Depth = 0; Depth != 32 && getParent(Address); ++Depth)
+    Address = getParent(Address);
+  // What the runtime has made does not outlive the throw.
+  if (const auto *Call = dyn_cast<CallBase>(Address);
+      Call && getEffects(*Call).Needs == Need::Runtime)
+    return {};
+  // A noalias parameter is where Julia wants a result.
+  const auto *Given = dyn_cast<Argument>(Address);
+  return {Need::Nothing, /*IsVisible=*/true,
+          Given && !isTrackedPointer(Given->getType()) &&
+              !Given->hasNoAliasAttr()};
 }
 
 Effects ThrowCutter::getCallEffects(const CallBase &Call) const {
   if (isa<ThrowInst>(Call))
     return {};
+  if (isa<RefusalInst>(Call))
+    return {Need::Runtime, false, false, /*IsRefused=*/true};
   if (isa<AllocInst>(Call))
     return {Need::Heap};
   if (isa<ExceptEnterInst>(Call))
     return {Need::Runtime};
   if (const auto *Fill = dyn_cast<MemIntrinsic>(&Call))
-    return {Need::Nothing, isVisibleMemory(Fill->getRawDest())};
+    return getWriteEffects(Fill->getRawDest());
   const Function *Callee = getTargetFunction(Call);
   if (!Callee)
     return {Call.isInlineAsm() ? Need::Nothing : Need::Runtime, true};
@@ -155,8 +197,9 @@ Effects ThrowCutter::getCallEffects(const CallBase &Call) const {
   if (classifyName(*Callee) != IntrinsicKind::None || isTrap(&Call))
     return {};
   const auto *Builtin = dyn_cast<IntrinsicInst>(&Call);
-  return {Need::Nothing, Call.mayWriteToMemory() &&
-                             !(Builtin && Builtin->isAssumeLikeIntrinsic())};
+  bool Writes =
+      Call.mayWriteToMemory() && !(Builtin && Builtin->isAssumeLikeIntrinsic());
+  return {Need::Nothing, Writes, Writes && Callee->getName() == "vprintf"};
 }
 
 Effects ThrowCutter::getEffects(const Instruction &I) const {
@@ -171,13 +214,15 @@ Effects ThrowCutter::getEffects(const Instruction &I) const {
   if (const auto *Call = dyn_cast<CallBase>(&I))
     return getCallEffects(*Call);
   if (const auto *Store = dyn_cast<StoreInst>(&I))
-    return {Need::Nothing, isVisibleMemory(Store->getPointerOperand())};
+    return getWriteEffects(Store->getPointerOperand());
   // The task is not readable either.
   if (const auto *Load = dyn_cast<LoadInst>(&I);
       Load &&
       isa<GetPGCStackInst>(getUnderlyingObject(Load->getPointerOperand())))
     return {Need::Runtime};
-  return {Need::Nothing, isa<AtomicRMWInst, AtomicCmpXchgInst>(I)};
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(I)
+             ? getWriteEffects(I.getOperand(0))
+             : Effects();
 }
 
 std::optional<Throw> ThrowCutter::getThrow(Instruction &I) const {
@@ -196,8 +241,10 @@ std::optional<Throw> ThrowCutter::getThrow(Instruction &I) const {
         getSymbolKind(*Callee) != SymbolKind::Other)
       return Throw{Call, nameException(*Call), /*Stays=*/false};
   }
+  Effects Does = isDeadEnd(*Call) ? getEffects(I) : Effects();
   if ((Callee && isRuntimeThrow(*Callee)) ||
-      (isDeadEnd(*Call) && getEffects(I).Needs == Need::Runtime))
+      (Does.Needs == Need::Runtime && !Does.IsRefused &&
+       !Does.IsPlainlyVisible))
     return Throw{Call, nameException(*Call), /*Stays=*/false};
   return std::nullopt;
 }
@@ -222,6 +269,13 @@ std::string ThrowCutter::nameThrows(const BasicBlock *BB) const {
   return join(Names, " or ");
 }
 
+/// Whether \p I calls a method that is not known, and not for its result.
+static bool isDispatchedForEffect(const Instruction &I) {
+  const auto *Call = dyn_cast<GenericCallInst>(&I);
+  const Function *Target = Call ? getTargetFunction(*Call) : nullptr;
+  return Target && getRuntimeName(*Target) == "apply_generic" && I.use_empty();
+}
+
 /// The instruction of the doomed block \p BB that becomes a throw, if any.
 Instruction *ThrowCutter::findCut(BasicBlock &BB, bool &ReachesVisible) const {
   const Throw *Own = getOwnThrow(&BB);
@@ -234,13 +288,15 @@ Instruction *ThrowCutter::findCut(BasicBlock &BB, bool &ReachesVisible) const {
       continue;
     bool IsThrow = Own && Own->At == &I;
     Effects Does = getEffects(I);
-    if (IsThrow ? !Own->Stays : Does.Needs == Need::Runtime) {
+    if (IsThrow && !Own->Stays) {
       Cut = &I;
-      ReachesVisible = false;
       continue;
     }
-    ReachesVisible |= Does.IsVisible;
-    if (Does.Needs == Need::Heap && !ReachesVisible && !IsThrow)
+    if (Does.Needs == Need::Runtime && !IsThrow)
+      ReachesVisible |= Does.IsPlainlyVisible || isDispatchedForEffect(I);
+    else
+      ReachesVisible |= Does.IsVisible;
+    if (Does.Needs != Need::Nothing && !ReachesVisible && !IsThrow)
       Cut = &I;
   }
   return Cut;
@@ -328,20 +384,63 @@ std::optional<std::string> ThrowCutter::cut(Function &F) {
   return Exception;
 }
 
+/// Makes each mistake a refusal, or a throw if it depends on a value's type.
+/// Returns what Julia would throw if \p F does nothing but fail.
+StringRef ThrowCutter::settleMistakes(Function &F) {
+  SmallPtrSet<const BasicBlock *, 8> Certain;
+  for (const BasicBlock *BB = &F.getEntryBlock();
+       BB && Certain.insert(BB).second;)
+    BB = BB->getUniqueSuccessor();
+
+  StringRef Failure;
+  bool Changed = false;
+  for (BasicBlock &BB : F) {
+    for (Instruction &I : BB) {
+      auto *Call = dyn_cast<CallInst>(&I);
+      if (!Call || !isDeadEnd(*Call))
+        continue;
+      std::optional<Mistake> Own = getMistake(*Call);
+      auto Callee = Summaries.find(getTargetFunction(*Call));
+      StringRef Exception = Own                         ? Own->Exception
+                            : Callee != Summaries.end() ? Callee->second.Failure
+                                                        : "";
+      if (Exception.empty())
+        continue;
+      if (Certain.contains(&BB))
+        Failure = Exception;
+      IRBuilder<> B(Call);
+      if (isArmOfUnionSplit(BB))
+        ThrowInst::create(B, Exception);
+      else if (Own)
+        RefusalInst::create(B, Own->Reason, Own->Hint);
+      else
+        break;
+      changeToUnreachable(Call);
+      Changed = true;
+      break;
+    }
+  }
+  if (Changed)
+    removeUnreachableBlocks(F);
+  return Failure;
+}
+
 void ThrowCutter::run(ArrayRef<Function *> SCC) {
   SmallVector<std::optional<std::string>> Exceptions;
+  SmallVector<StringRef> Failures;
   Effects Does;
   for (Function *F : SCC) {
+    Failures.push_back(settleMistakes(*F));
     Exceptions.push_back(cut(*F));
     for (BasicBlock &BB : *F)
       for (Instruction &I : BB)
         Does |= getEffects(I);
   }
-  for (auto [F, Exception] : zip_equal(SCC, Exceptions)) {
+  for (auto [F, Exception, Failure] : zip_equal(SCC, Exceptions, Failures)) {
     // Inlined, its arguments need no stack and the location is the caller's.
     if (Exception && !DM.isKernel(*F))
       forceInlining(*F);
-    Summaries[F] = {Does, std::move(Exception)};
+    Summaries[F] = {Does, std::move(Exception), Failure};
   }
 }
 

@@ -1,0 +1,155 @@
+# Takes a client's jobs from GPUCompiler.jl at the point where that would optimize them. Every use of
+# GPUCompiler's internals is here. The including module defines the types `Target` and `Params`, and the
+# functions `target_options` and `finish`.
+
+using GPUCompiler: CompilerConfig, CompilerJob, InvalidIRError
+
+const Job = CompilerJob{Target,Params}
+
+# Our jobs are told by a negative level. It is part of every cache's key, and goes with the job into
+# reflection and child kernels. The runtime, whose level is 0, and inference stay shared.
+is_ours(job::Job) = job.config.opt_level < 0
+
+with(job::Job; settings...) = CompilerJob(job; config=CompilerConfig(job.config; settings...))
+as_theirs(job::Job; settings...) = with(job; opt_level=abs(job.config.opt_level), settings...)
+
+# A copy of a configuration names its level, so only a new one is marked.
+function GPUCompiler.CompilerConfig(target::Target, params::Params; opt_level=JuliaPasses.isenabled() ? -2 : 2,
+                                    settings...)
+    general = Tuple{GPUCompiler.AbstractCompilerTarget,GPUCompiler.AbstractCompilerParams}
+    return invoke(CompilerConfig, general, target, params; opt_level, settings...)
+end
+
+GPUCompiler.can_throw(@nospecialize(job::Job)) = is_ours(job) || invoke(GPUCompiler.can_throw, Tuple{CompilerJob}, job)
+
+"The functions of the runtime that the library may come to call. Those it finds decide what a throw prints."
+function hooks(@nospecialize(job::Job))
+    level = debug_level(job)
+    reports = level == 0 ? () : level == 1 ? (:report_exception,) : (:report_exception_name, :report_exception_frame)
+    return GPUCompiler.Runtime.get.([:malloc, :signal_exception, reports...])
+end
+
+debug_level(job::Job) = hasproperty(job.config, :debug_level) ? job.config.debug_level : Base.JLOptions().debug_level
+
+function GPUCompiler.irgen(@nospecialize(job::Job))
+    result = invoke(GPUCompiler.irgen, Tuple{CompilerJob}, job)
+    mod = first(result)
+    # GPUCompiler links only what a module declares.
+    for hook in (is_ours(job) ? hooks(job) : ())
+        haskey(LLVM.functions(mod), hook.llvm_name) ||
+            LLVM.Function(mod, hook.llvm_name, convert(LLVM.FunctionType, hook))
+    end
+    return result
+end
+
+"A name from which the library can tell what a constant is. GPUCompiler removes the ones that Julia gives."
+constant_name(type::DataType) = "+$(parentmodule(type)).$(nameof(type))#"
+constant_name(symbol::Symbol) = "jl_sym#$symbol#"
+constant_name(f::Function) = "jl_function#$(nameof(f))#"
+constant_name(other) = nothing
+
+function name_constants(mod::LLVM.Module)
+    for variable in LLVM.globals(mod)
+        haskey(LLVM.metadata(variable), "julia.constgv") || continue
+        address = LLVM.initializer(variable)
+        address isa LLVM.ConstantExpr && LLVM.opcode(address) == LLVM.API.LLVMIntToPtr || continue
+        name = constant_name(unsafe_pointer_to_objref(Ptr{Cvoid}(convert(UInt, LLVM.operands(address)[1]))))
+        name === nothing || LLVM.name!(variable, name)
+    end
+    # The tags of the boxes that the library makes.
+    pointer = LLVM.PointerType(LLVM.Int8Type())
+    for type in (Float16, Float32, Float64)
+        variable = LLVM.GlobalVariable(mod, pointer, constant_name(type))
+        LLVM.initializer!(variable, LLVM.const_inttoptr(LLVM.ConstantInt(UInt(pointer_from_objref(type))), pointer))
+        LLVM.metadata(variable)["julia.constgv"] = LLVM.MDNode(LLVM.Metadata[])
+    end
+end
+
+compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
+    invoke(GPUCompiler.compile_unhooked, Tuple{Symbol,CompilerJob}, output, job)
+
+"The module of `job`, linked but not optimized, and what GPUCompiler knows about it."
+function emit(@nospecialize(job::Job))
+    job.config.validate && GPUCompiler.check_invocation(job)
+    mod, meta = compile_as_usual(:llvm, with(job; optimize=false, cleanup=false, validate=false, only_entry=false))
+    name_constants(mod)
+    return mod, meta
+end
+
+function run_library(@nospecialize(job::Job), ir::Vector{UInt8}, output::Cint)
+    options = ["julia=$(VERSION.major).$(VERSION.minor)"]
+    # An empty name keeps the library from taking the entry for a kernel.
+    push!(options, job.config.kernel ? "kernel-state=$(sizeof(GPUCompiler.kernel_state_type(job)))" : "kernel=")
+    debug_level(job) >= 2 && push!(options, "full-debug-info")
+    return JuliaPasses.compile_ir(ir, string(job.source), output; opt_level=-job.config.opt_level,
+                                  options=join(options, ';'), target_options(job)...)
+end
+
+"""
+Throws what GPUCompiler has to say about the places that `refusal` names. It knows the values behind the
+addresses in the IR, and its exception is the one that programs catch.
+"""
+function explain(@nospecialize(job::Job), refusal::JuliaPasses.CompileError)
+    is_named(frame) = occursin("$(basename(string(frame.file))):$(frame.line)", refusal.msg)
+    try
+        compile_as_usual(:llvm, as_theirs(job; validate=true, only_entry=false))
+    catch theirs
+        theirs isa InvalidIRError || rethrow()
+        errors = filter(((_, frames, _),) -> isempty(frames) || is_named(first(frames)), theirs.errors)
+        isempty(errors) || rethrow(InvalidIRError(job, errors))
+    end
+end
+
+"Like the module of `entry` after lowering, as far as a client looks at it: the names."
+function outline(entry::String, symbols)
+    mod = LLVM.Module(entry)
+    type = LLVM.FunctionType(LLVM.VoidType())
+    foreach(name -> LLVM.Function(mod, name, type), symbols.undefined)
+    foreach(name -> LLVM.GlobalVariable(mod, LLVM.Int8Type(), name), symbols.variables)
+    defined = LLVM.Function(mod, entry, type)
+    LLVM.IRBuilder() do builder
+        LLVM.position!(builder, LLVM.BasicBlock(defined, ""))
+        LLVM.ret!(builder)
+    end
+    return (; ir=mod, entry=defined)
+end
+
+function lower(@nospecialize(job::Job), mod::LLVM.Module)
+    lowered = try
+        run_library(job, convert(Vector{UInt8}, mod), JuliaPasses.BITCODE)
+    catch refusal
+        refusal isa JuliaPasses.CompileError && explain(job, refusal)
+        rethrow()
+    end
+    symbols = JuliaPasses.list_symbols(lowered)
+    unknown = filter(name -> !GPUCompiler.isintrinsic(job, name), symbols.undefined)
+    if job.config.validate && !isempty(unknown)
+        # It names the calls, and has the messages of failed static assertions.
+        compile_as_usual(:llvm, as_theirs(job))
+        throw(JuliaPasses.CompileError("$(job.source) calls functions that the GPU lacks: $(join(unknown, ", "))"))
+    end
+    return lowered, symbols
+end
+
+function GPUCompiler.compile_unhooked(output::Symbol, @nospecialize(job::Job))
+    is_ours(job) && job.config.toplevel || return compile_as_usual(output, job)
+    # Julia's LLVM cannot read what ours makes, so whoever wants a module gets GPUCompiler's.
+    output in (:asm, :obj) || return compile_as_usual(output, as_theirs(job))
+    mod, meta = emit(job)
+    lowered, symbols = lower(job, mod)
+    code = run_library(job, lowered, output == :asm ? JuliaPasses.ASSEMBLY : JuliaPasses.NATIVE)
+    return finish(job, String(code)), (; meta..., outline(LLVM.name(meta.entry), symbols)...)
+end
+
+function GPUCompiler.code_llvm(io::IO, @nospecialize(job::Job); settings...)
+    is_ours(job) && get(settings, :optimize, job.config.optimize) ||
+        return invoke(GPUCompiler.code_llvm, Tuple{IO,CompilerJob}, io, job; settings...)
+    text = GPUCompiler.JuliaContext() do _
+        shown = with(job; validate=false, strip=!get(settings, :raw, false))
+        mod, meta = emit(shown)
+        whole = String(run_library(shown, first(lower(shown, mod)), JuliaPasses.IR))
+        entry = Regex("^define [^@]*@\"?\\Q$(LLVM.name(meta.entry))\\E\"?\\(.*?^}\n", "ms")
+        get(settings, :dump_module, false) ? whole : String(match(entry, whole).match)
+    end
+    return GPUCompiler.highlight(io, text, "llvm")
+end
