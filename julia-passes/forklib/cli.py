@@ -69,7 +69,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def _dispatch(args: argparse.Namespace) -> bool:
     mode = InTreeBuild if args.in_tree else Build
-    build = mode(args.llvm or RELINKED, args.source, args.prebuilt)
+    # Users want the newest GPUs, and the IR of the newest Julia.
+    default = max(LLVM_VERSIONS) if args.command == "package" and not args.in_tree else RELINKED
+    build = mode(args.llvm or default, args.source, args.prebuilt)
     if args.command == "run":
         tool = build.make_tool(args.tool)
         os.execv(tool, [args.tool, *args.arguments])

@@ -61,6 +61,9 @@ def _members(build: Build, version: str) -> dict[str, Member]:
     members["lib/libLLVMGPU.so"] = library_path(build)
     if (plugin := build.directory / "lib/JuliaPasses.so").exists():
         members["lib/JuliaPasses.so"] = plugin
+        members.update(_tree(build.directory / "libexec", "libexec"))
+        shared = run([build.stock / "bin/llvm-config", "--link-shared", "--libfiles"]).strip()
+        members[f"lib/{Path(shared).resolve().name}"] = Path(shared)
     for place, name in _TEMPLATES.items():
         template = (PROJECT / "packaging" / name).read_text()
         members[place] = template.replace("@VERSION@", version).encode()
@@ -83,7 +86,7 @@ def write_tarball(path: Path, top: str, members: Mapping[str, Member]) -> None:
             content = member if isinstance(member, bytes) else member.read_bytes()
             entry = tarfile.TarInfo(f"{top}/{name}")
             entry.size = len(content)
-            entry.mode = 0o755 if name.startswith("bin/") or name.endswith(".so") else 0o644
+            entry.mode = 0o755 if name.startswith(("bin/", "libexec/")) or ".so" in name else 0o644
             # The start of 2000, since tar warns about a time of zero.
             entry.mtime = 946684800
             archive.addfile(entry, io.BytesIO(content))

@@ -19,7 +19,12 @@ set_target_properties(JuliaPasses PROPERTIES PREFIX "")
 target_link_libraries(JuliaPasses PRIVATE fork)
 target_link_options(JuliaPasses PRIVATE -Wl,-z,defs -Wl,-Bsymbolic-functions)
 
+# In the tarball, the stock tools and libLLVM lie beside ours.
+set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libexec)
+
 foreach(tool llc opt)
+  file(CREATE_LINK ${LLVM_PREFIX}/bin/${tool} ${CMAKE_BINARY_DIR}/libexec/${tool} SYMBOLIC)
   configure_file(launcher.sh.in bin/${tool} @ONLY
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
                      WORLD_READ WORLD_EXECUTE)

@@ -126,6 +126,19 @@ static void atomic(Thread &T, const Instruction &I) {
     T.write(Old, Ty);
 }
 
+/// The copy is complete at once, so there is nothing to wait for.
+static void copyToShared(Thread &T, const Instruction &I) {
+  if (!I.has("shared"))
+    return;
+  if (I.Operands.size() != 3)
+    return T.fail(IllegalInstruction, "unknown: a partial copy");
+  uint64_t Size = T.read(2, U64);
+  char *To = T.access(Space::Shared, T.read(0, U64), Size, Size);
+  const char *From = T.access(Space::Global, T.read(1, U64), Size, Size);
+  if (To && From)
+    std::memcpy(To, From, Size);
+}
+
 static void convertAddress(Thread &T, const Instruction &I) {
   uint64_t Window = getWindow(getSpace(I));
   T.write(T.read(1, U64) + (I.has("to") ? -Window : Window), I.Types.front());
@@ -159,6 +172,8 @@ llvm::ArrayRef<Semantics> ptx::getMemoryInstructions() {
       {"st", ORDERINGS SPACES "local param wb cg cs wt v2 v4 v8", store},
       {"atom", Atomic, atomic},
       {"red", Atomic, atomic},
+      {"cp", "async ca cg shared global commit_group wait_group wait_all",
+ copyToShared},
       {"cvta", SPACES "to local param const", convertAddress},
       {"isspacep", SPACES "local", testSpace},
   };

@@ -130,6 +130,9 @@ uint64_t ptx::callBuiltin(Thread &T, StringRef Name,
     return prepareChild(T, Arguments);
   if (Is("LaunchDeviceV2", 2))
     return launchChild(T.B.D, Word(0));
+  // Children run in the order of their launches, whatever the stream.
+  if (Is("StreamCreateWithFlags", 2) || Is("StreamDestroy", 1))
+    return Success;
   if (Is("__assertfail", 5))
     T.fail(AssertionFailed, T.readString(Word(1)) + ":" + llvm::Twine(Word(2)) +
                                 ": " + T.readString(Word(3)) + ": Assertion `" +

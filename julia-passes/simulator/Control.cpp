@@ -154,6 +154,7 @@ llvm::ArrayRef<Semantics> ptx::getControlInstructions() {
       // Every access is seen by all at once.
       {"membar", "cta gl sys", nothing},
       {"fence", "sc acq_rel acquire release cta cluster gpu sys", nothing},
+      {"griddepcontrol", "wait launch_dependents", nothing},
       {"nanosleep", "", nothing},
   };
   return Table;

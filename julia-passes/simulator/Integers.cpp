@@ -134,6 +134,20 @@ static uint64_t findBit(const Inputs &X) {
                              : llvm::Log2_64(A);
 }
 
+/// The position of the set bit that is so many set bits away from a position.
+static uint64_t findNthBit(const Inputs &X) {
+  auto Count = static_cast<int32_t>(X.T.read(3, U32));
+  if (Count == 0)
+    return X.B < 32 && (X.A >> X.B & 1) ? X.B : 0xFFFFFFFF;
+  int Step = Count > 0 ? 1 : -1;
+  for (uint64_t Position = X.B; Position < 32; Position += Step) {
+    Count -= X.A >> Position & 1 ? Step : 0;
+    if (Count == 0)
+      return Position;
+  }
+  return 0xFFFFFFFF;
+}
+
 static uint64_t permute(const Inputs &X) {
   uint64_t Both = X.B << 32 | X.A, Selectors = X.T.read(3, U32), Result = 0;
   for (unsigned N = 0; N != 4; ++N, Selectors >>= 4) {
@@ -234,6 +248,7 @@ llvm::ArrayRef<Semantics> ptx::getIntegerInstructions() {
       {"clz", "", LANES(llvm::countl_zero(X.A) - (64 - X.Ty.Bits))},
       {"brev", "", LANES(llvm::reverseBits(X.A) >> (64 - X.Ty.Bits))},
       {"bfind", "shiftamt", forLanes<findBit>},
+      {"fns", "", forLanes<findNthBit>},
       {"shl", "", forLanes<shift>},
       {"shr", "", forLanes<shift>},
       {"shf", "l r clamp wrap", forLanes<funnelShift>},

@@ -10,6 +10,7 @@
 #define JULIA_PASSES_SIMULATOR_MACHINE_H
 
 #include "Program.h"
+#include "llvm/Support/MathExtras.h"
 #include <array>
 
 namespace ptx {

@@ -80,7 +80,7 @@ class JuliaPackage(GpuTestCase):
 
         blocks = re.findall(r"```julia\n(.*?)```", (PACKAGE / "README.md").read_text(), re.S)
         script = "".join(blocks).replace('"URL"', f'"{repository.as_uri()}"')
-        script = script.replace("CHECKOUT/build/llvm-19", str(BUILDS[0].directory))
+        script = script.replace("CHECKOUT/build/llvm-22", str(BUILDS[0].directory))
         settings = {"JULIA_DEPOT_PATH": f"{depot}:", "JULIA_PKG_OFFLINE": "true"}
         julia = [pinned("1.10.4").executable, *FLAGS, f"--project={self.scratch / 'project'}"]
         printed = output_of(*julia, "-e", script, env={**os.environ, **settings}, cwd=self.scratch)

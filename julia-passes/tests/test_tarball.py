@@ -1,4 +1,4 @@
-"""`fork package`. Packing takes a while, so only the first build under test is packed."""
+"""`fork package`. Packing takes a while, so only the newest build under test is packed."""
 
 import os
 import re
@@ -18,9 +18,9 @@ from forklib.tarball import make_tarball
 
 class Tarball(unittest.TestCase):
     def test_works_anywhere(self):
-        tarball = make_tarball(BUILDS[0])
+        tarball = make_tarball(BUILDS[-1])
         written = tarball.stat().st_mtime_ns
-        self.assertEqual(make_tarball(BUILDS[0]).stat().st_mtime_ns, written)
+        self.assertEqual(make_tarball(BUILDS[-1]).stat().st_mtime_ns, written)
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         output_of("tar", "-xf", tarball, "-C", scratch)
         prefix = next(scratch.iterdir()).rename(scratch / "moved")
@@ -39,6 +39,12 @@ class Tarball(unittest.TestCase):
         llc, cmake, julia = re.search(r"```sh\n(.*?)```", readme, re.S)[1].split("\n\n")
         with self.subTest("llc"):
             self.assertIn(".entry saxpy(", shell(f"{llc} && cat saxpy.ptx"))
+        with self.subTest("no installed LLVM"):
+            for tool in ("llc", "opt", "jlopt", "llvm-downgrade"):
+                loaded = shell(f"LD_DEBUG=libs bin/{tool} --version 2>&1")
+                paths = re.findall(r"calling init: (\S*LLVM\S*)", loaded)
+                self.assertEqual([path for path in paths if str(prefix) not in path], [], tool)
+                self.assertNotIn("transferring control: /usr/lib/llvm", loaded)
         with self.subTest("find_package"):
             self.assertIn((prefix / "saxpy.ptx").read_text(), shell(cmake))
         with self.subTest("pkg-config"):

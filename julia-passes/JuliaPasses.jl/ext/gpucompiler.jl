@@ -76,13 +76,17 @@ function emit(@nospecialize(job::Job))
     return mod, meta
 end
 
-function run_library(@nospecialize(job::Job), ir::Vector{UInt8}, output::Cint)
+function lowering_options(@nospecialize(job::Job))
     options = ["julia=$(VERSION.major).$(VERSION.minor)"]
     # An empty name keeps the library from taking the entry for a kernel.
     push!(options, job.config.kernel ? "kernel-state=$(sizeof(GPUCompiler.kernel_state_type(job)))" : "kernel=")
     debug_level(job) >= 2 && push!(options, "full-debug-info")
-    return JuliaPasses.compile_ir(ir, string(job.source), output; opt_level=-job.config.opt_level,
-                                  options=join(options, ';'), target_options(job)...)
+    return join(options, ';')
+end
+
+function run_library(@nospecialize(job::Job), ir::Vector{UInt8}, output::Cint, options::String="")
+    return JuliaPasses.compile_ir(ir, string(job.source), output; opt_level=-job.config.opt_level, options,
+                                  target_options(job)...)
 end
 
 """
@@ -95,7 +99,9 @@ function explain(@nospecialize(job::Job), refusal::JuliaPasses.CompileError)
         compile_as_usual(:llvm, as_theirs(job; validate=true, only_entry=false))
     catch theirs
         theirs isa InvalidIRError || rethrow()
-        errors = filter(((_, frames, _),) -> isempty(frames) || is_named(first(frames)), theirs.errors)
+        errors = filter(theirs.errors) do (kind, frames, _)
+            isempty(frames) || is_named(first(frames)) || occursin("static assertion", kind)
+        end
         isempty(errors) || rethrow(InvalidIRError(job, errors))
     end
 end
@@ -116,7 +122,7 @@ end
 
 function lower(@nospecialize(job::Job), mod::LLVM.Module)
     lowered = try
-        run_library(job, convert(Vector{UInt8}, mod), JuliaPasses.BITCODE)
+        run_library(job, convert(Vector{UInt8}, mod), JuliaPasses.BITCODE, lowering_options(job))
     catch refusal
         refusal isa JuliaPasses.CompileError && explain(job, refusal)
         rethrow()

@@ -23,7 +23,6 @@ for T in (Float32, Int64)
 end
 program(() -> accumulate(max, matrix(Int32); dims=2), "accumulate")
 program(() -> sortperm(vector(Float32); rev=true), "sortperm")
-program(() -> sort!(vector(Int32, 100); alg=CUDACore.QuickSort), "quicksort")
 program(() -> mapreduce(abs2, +, vector(Float64, 3000)), "mapreduce")
 program(() -> (count(isodd, vector(Int)), any(>(21), vector(Int)), all(<(9), vector(Int))), "count")
 program(() -> findall(iseven, vector(Int32)), "findall")

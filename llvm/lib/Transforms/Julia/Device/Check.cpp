@@ -24,6 +24,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
@@ -261,8 +262,13 @@ void DeviceCheckPass::lower(DeviceModule &DM) {
   StringSet<> Seen;
   auto Add = [&](const GlobalValue &Owner, const Instruction *At,
                  Finding Refusal) {
+    // GPUCompiler mangles the name of a kernel.
+    const auto *F = dyn_cast<Function>(&Owner);
+    StringRef Name = F && F->getSubprogram() && F->getName().starts_with("_Z")
+                         ? F->getSubprogram()->getName()
+                         : getSourceName(Owner);
     Refusal.Message = escapeName(
-        ("in " + getSourceName(Owner) + ": " + Refusal.Message).str());
+        ("in " + Name + ": " + Refusal.Message).str());
     if (At)
       Refusal.Frames = Paths.getFrames(*At);
     if (At && Refusal.Frames.empty() && !isa<RefusalInst>(At))
