@@ -173,7 +173,7 @@ llvm::ArrayRef<Semantics> ptx::getMemoryInstructions() {
       {"atom", Atomic, atomic},
       {"red", Atomic, atomic},
       {"cp", "async ca cg shared global commit_group wait_group wait_all",
- copyToShared},
+       copyToShared},
       {"cvta", SPACES "to local param const", convertAddress},
       {"isspacep", SPACES "local", testSpace},
   };

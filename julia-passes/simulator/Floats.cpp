@@ -119,7 +119,8 @@ static void forLanes(Thread &T, const Instruction &I) {
   T.write(Result, Ty);
 }
 
-template <APFloat::opStatus (APFloat::*Operation)(const APFloat &, RoundingMode)>
+template <APFloat::opStatus (APFloat::*Operation)(const APFloat &,
+                                                  RoundingMode)>
 static APFloat binary(Inputs &X) {
   (X.Values[0].*Operation)(X.Values[1], X.Mode);
   return X.Values[0];
@@ -170,7 +171,8 @@ static APFloat choose(Inputs &X) {
     if (!X.I.has("NaN") && (Result.isNaN() || Next.isNaN()))
       Result = Result.isNaN() ? Next : Result;
     else
-      Result = X.I.Name == "min" ? minimum(Result, Next) : maximum(Result, Next);
+      Result =
+          X.I.Name == "min" ? minimum(Result, Next) : maximum(Result, Next);
   }
   return Result;
 }
@@ -240,7 +242,8 @@ static uint64_t convertOne(const Instruction &I, uint64_t Bits) {
   APFloat Value = decode(Bits, From, Flushes(From));
   if (!To.isFloat()) {
     if (Value.isNaN())
-      return From.Bits == 64 || To.Bits == 64 ? uint64_t(1) << (To.Bits - 1) : 0;
+      return From.Bits == 64 || To.Bits == 64 ? uint64_t(1) << (To.Bits - 1)
+                                              : 0;
     // This saturates, as the instruction does.
     llvm::APSInt Integer(To.Bits, !To.isSigned());
     bool IsExact = false;

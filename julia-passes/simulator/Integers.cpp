@@ -38,9 +38,10 @@ static void forLanes(Thread &T, const Instruction &I) {
   uint64_t B = I.Operands.size() > 2 ? T.read(2, Whole) : 0;
   uint64_t Result = 0;
   for (unsigned Shift = 0; Shift != Ty.Bits * Whole.Lanes; Shift += Ty.Bits)
-    Result |= (Compute({T, I, Ty, Ty.extend(A >> Shift), Ty.extend(B >> Shift)}) &
-               maskTrailingOnes<uint64_t>(Ty.Bits))
-              << Shift;
+    Result |=
+        (Compute({T, I, Ty, Ty.extend(A >> Shift), Ty.extend(B >> Shift)}) &
+         maskTrailingOnes<uint64_t>(Ty.Bits))
+        << Shift;
   T.write(Result, Whole);
 }
 
@@ -53,8 +54,8 @@ static uint64_t addWithCarry(Thread &T, const Instruction &I, unsigned Bits,
   bool In = I.Name.ends_with("c") && T.Carry;
   uint64_t Result = (Subtracts ? A - B - In : A + B + In) & Mask;
   if (I.has("cc"))
-    T.Carry = Subtracts ? A < B || (In && A == B)
-                        : Result < A || (In && Result == A);
+    T.Carry =
+        Subtracts ? A < B || (In && A == B) : Result < A || (In && Result == A);
   return Result;
 }
 
@@ -73,7 +74,8 @@ static void multiply(Thread &T, const Instruction &I) {
   uint64_t Product = (Read(1) * Read(2)).extractBitsAsZExtValue(64, Shift);
   Result.Bits *= I.has("wide") ? 2 : 1;
   if (I.Name.starts_with("mad"))
-    Product = addWithCarry(T, I, Result.Bits, Product, T.read(3, Result), false);
+    Product =
+        addWithCarry(T, I, Result.Bits, Product, T.read(3, Result), false);
   T.write(Product, Result);
 }
 
@@ -161,8 +163,8 @@ static uint64_t lookUp(const Inputs &X) {
   uint64_t C = X.T.read(3, U32), Table = X.T.read(4, U32), Result = 0;
   for (unsigned Row = 0; Row != 8; ++Row)
     if (Table >> Row & 1)
-      Result |= (Row & 4 ? X.A : ~X.A) & (Row & 2 ? X.B : ~X.B) &
-                (Row & 1 ? C : ~C);
+      Result |=
+          (Row & 4 ? X.A : ~X.A) & (Row & 2 ? X.B : ~X.B) & (Row & 1 ? C : ~C);
   return Result;
 }
 
@@ -208,9 +210,10 @@ static void compare(Thread &T, const Instruction &I) {
   llvm::StringRef Relation = I.Modifiers.front();
   writeComparison(
       T, I,
-      X.A == X.B   ? llvm::is_contained({"eq", "le", "ls", "ge", "hs"}, Relation)
-      : X.isLess() ? llvm::is_contained({"ne", "lt", "lo", "le", "ls"}, Relation)
-                   : llvm::is_contained({"ne", "gt", "hi", "ge", "hs"}, Relation));
+      X.A == X.B ? llvm::is_contained({"eq", "le", "ls", "ge", "hs"}, Relation)
+      : X.isLess()
+          ? llvm::is_contained({"ne", "lt", "lo", "le", "ls"}, Relation)
+          : llvm::is_contained({"ne", "gt", "hi", "ge", "hs"}, Relation));
 }
 
 #define LANES(Expression)                                                      \
@@ -239,7 +242,8 @@ llvm::ArrayRef<Semantics> ptx::getIntegerInstructions() {
       {"max", "relu", forLanes<choose>},
       {"abs", "", LANES(int64_t(X.A) < 0 ? -X.A : X.A)},
       {"neg", "", LANES(-X.A)},
-      {"sad", "", LANES((X.isLess() ? X.B - X.A : X.A - X.B) + X.T.read(3, X.Ty))},
+      {"sad", "",
+       LANES((X.isLess() ? X.B - X.A : X.A - X.B) + X.T.read(3, X.Ty))},
       {"and", "", LANES(X.A & X.B)},
       {"or", "", LANES(X.A | X.B)},
       {"xor", "", LANES(X.A ^ X.B)},

@@ -7,8 +7,9 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// PTX does not say which lane holds which element of a matrix. Here the registers
-/// of the lanes, one after the other, hold it row by row, as often as it fits.
+/// PTX does not say which lane holds which element of a matrix. Here the
+/// registers of the lanes, one after the other, hold it row by row, as often as
+/// it fits.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -111,9 +112,8 @@ static void multiply(const Warp &Lanes) {
 
 static void execute(const Warp &Lanes) {
   Thread *First = *llvm::find_if(Lanes, [](Thread *T) { return T; });
-  if (llvm::any_of(Lanes, [&](Thread *T) {
-        return !T || T->Current != First->Current;
-      }))
+  if (llvm::any_of(
+          Lanes, [&](Thread *T) { return !T || T->Current != First->Current; }))
     return First->fail(IllegalInstruction, "the warp has diverged");
   (First->Current->has("mma") ? multiply : transfer)(Lanes);
 }

@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// A global address is the host's. Shared and local addresses are offsets, which
-/// become generic in windows that no host has. So an address that is used in the
-/// wrong space is out of bounds.
+/// A global address is the host's. Shared and local addresses are offsets,
+/// which become generic in windows that no host has. So an address that is used
+/// in the wrong space is out of bounds.
 ///
 //===----------------------------------------------------------------------===//
 

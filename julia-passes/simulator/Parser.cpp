@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Reads what LLVM prints, and the inline assembly of Julia's packages. It leaves
-/// the checking of types to ptxas.
+/// Reads what LLVM prints, and the inline assembly of Julia's packages. It
+/// leaves the checking of types to ptxas.
 ///
 //===----------------------------------------------------------------------===//
 

@@ -7,8 +7,9 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The simulator stands in for the CUDA driver in the tests, and executes the PTX
-/// that the compiler emits. It is stricter than a GPU, and has no notion of time.
+/// The simulator stands in for the CUDA driver in the tests, and executes the
+/// PTX that the compiler emits. It is stricter than a GPU, and has no notion of
+/// time.
 ///
 //===----------------------------------------------------------------------===//
 

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Threads take turns, each as far as it can go. So the lanes of a warp are not in
-/// step unless they synchronize.
+/// Threads take turns, each as far as it can go. So the lanes of a warp are not
+/// in step unless they synchronize.
 ///
 //===----------------------------------------------------------------------===//
 

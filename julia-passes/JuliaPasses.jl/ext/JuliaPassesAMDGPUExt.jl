@@ -3,7 +3,7 @@ module JuliaPassesAMDGPUExt
 
 import AMDGPU, GPUCompiler, JuliaPasses, LLVM
 
-const VERSIONS = (AMDGPU => (v"2.7",), GPUCompiler => (v"2.1",))
+const VERSIONS = (AMDGPU => [v"2.7"], GPUCompiler => [v"2.1"])
 
 if JuliaPasses.is_known(@__MODULE__)
     const Target = GPUCompiler.GCNCompilerTarget

@@ -3,7 +3,7 @@ module JuliaPassesCUDACoreExt
 
 import CUDACore, GPUCompiler, JuliaPasses, LLVM
 
-const VERSIONS = (CUDACore => (v"6.2", v"6.3"), GPUCompiler => (v"1.23", v"2.1"))
+const VERSIONS = (CUDACore => [v"6.2", v"6.3"], GPUCompiler => [v"1.23", v"2.1"])
 
 if JuliaPasses.is_known(@__MODULE__)
     const Target = GPUCompiler.PTXCompilerTarget

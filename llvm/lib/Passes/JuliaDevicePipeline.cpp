@@ -106,8 +106,9 @@ void DeviceRun::prepare(const DeviceOptions &Given) {
   addTargetPasses(TargetPasses.ClearCache);
   // The one pass for which a guess at the version is not good enough.
   MPM.addPass(DeviceLayoutPass(Given, &TM));
-  add<DeviceRetargetPass, DeviceKernelsPass, DeviceLinkPass, DeviceRuntimePass, DeviceThrowsPass,
-      DeviceBoxesPass, DeviceConstantsPass, DeviceCallsPass>();
+  add<DeviceRetargetPass, DeviceKernelsPass, DeviceLinkPass, DeviceRuntimePass,
+      DeviceThrowsPass, DeviceBoxesPass, DeviceConstantsPass,
+      DeviceCallsPass>();
   addTargetPasses(TargetPasses.Early);
   add({{"F", "jl-expand-atomic-modify"}});
   runPasses();

@@ -2,6 +2,8 @@ set(LLVM_LINK_COMPONENTS
   BitWriter
   Core
   JuliaCompiler
+  MC
+  Passes
   Support
   Target
   )

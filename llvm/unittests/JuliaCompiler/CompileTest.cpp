@@ -7,8 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "TestSupport.h"
+#include "llvm-c/TargetMachine.h"
 #include "llvm/JuliaCompiler/Errors.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -55,6 +58,33 @@ protected:
   LLVMJuliaCompileOptionsRef Opts = LLVMJuliaCreateCompileOptions();
 };
 } // namespace
+
+// GPUCompiler.jl runs these callbacks on IR that it goes on to lower itself.
+TEST_F(JuliaCompile, LeavesTheStartOfAClientsPipelineAlone) {
+  LLVMTargetMachineRef Machine = LLVMCreateTargetMachine(
+      LLVMGetTargetFromName("nvptx64"), "nvptx64-nvidia-cuda", "sm_90", "",
+      LLVMCodeGenLevelDefault, LLVMRelocDefault, LLVMCodeModelDefault);
+  ModulePassManager MPM;
+  PassBuilder(reinterpret_cast<TargetMachine *>(Machine))
+      .invokePipelineStartEPCallbacks(MPM, OptimizationLevel::O2);
+  std::string Passes;
+  raw_string_ostream OS(Passes);
+  MPM.printPipeline(OS, [](StringRef Name) { return Name; });
+  EXPECT_HAS(Passes, "NVVMReflect");
+  EXPECT_EQ(Passes.find("julia"), std::string::npos) << Passes;
+  LLVMDisposeTargetMachine(Machine);
+}
+
+TEST_F(JuliaCompile, FusesOnlyWhenAsked) {
+  std::string Kernel = makeKernel(R"(
+    %x = load float, ptr addrspace(1) %p
+    %square = fmul float %x, %x
+    %sum = fadd float %square, 1.0
+    store float %sum, ptr addrspace(1) %p)");
+  EXPECT_HAS(compile(Kernel), "mul.rn.f32");
+  LLVMJuliaCompileOptionsSetFuseMultiplyAdd(Opts, true);
+  EXPECT_HAS(compile(Kernel), "fma.rn.f32");
+}
 
 TEST_F(JuliaCompile, GivesEachKindOfOutput) {
   std::string PTX = compile(Store);

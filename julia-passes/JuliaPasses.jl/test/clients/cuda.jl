@@ -77,6 +77,14 @@ function test_compiling()
         @test occursin("gpu_report_exception_frame", ptx) == (debug_level == 2)
     end
 
+    @testset "an unknown version" begin
+        known = last(first(Base.get_extension(JuliaPasses, :JuliaPassesCUDACoreExt).VERSIONS))
+        saved = splice!(known, eachindex(known), [v"0.1"])
+        @test_throws "does not know CUDACore $(pkgversion(CUDACore)), only 0.1" JuliaPasses.enable()
+        @test !JuliaPasses.isenabled()
+        copy!(known, saved)
+    end
+
     @testset "reflection" begin
         show_llvm() = sprint(io -> GPUCompiler.code_llvm(io, make_job(axpy!, (Floats, Float32), config()); dump_module=true))
         @test occursin.("julia.lowered", on_both_sides(show_llvm)) == (false, true)
@@ -125,7 +133,8 @@ function compare(f, seen::Dict)
         GPUCompiler.compile_hook[] = nothing
     end
     for job in jobs
-        get!(seen, job.source, Dict())[job.config.opt_level] = parameters(compile_job(:asm, job))
+        # One method may be compiled with several settings, and under several names.
+        union!(get!(Set, get!(Dict, seen, job.source), job.config.opt_level), values(parameters(compile_job(:asm, job))))
     end
     return results
 end

@@ -13,11 +13,10 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "Hooks.h"
-#include "Identities.h"
-#include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "CallPaths.h"
+#include "Hooks.h"
 #include "HostAddresses.h"
+#include "Identities.h"
 #include "Legalize.h"
 #include "Placeholders.h"
 #include "Symbols.h"
@@ -27,6 +26,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
 
 using namespace llvm;
@@ -203,8 +203,9 @@ static Refusals findRefusals(DeviceModule &DM) {
     for (Argument &Arg : F.args())
       if (DM.isKernel(F) && isTrackedPointer(Arg.getType()))
         if (Instruction *I = findUseOfContents(Arg, DM.Target.GlobalAddrSpace))
-          Found.emplace_back(I, refuse(describeArgument(Arg) + HostArgumentReason,
-                                       HostArgumentHint));
+          Found.emplace_back(I,
+                             refuse(describeArgument(Arg) + HostArgumentReason,
+                                    HostArgumentHint));
     for (Instruction &I : instructions(F))
       if (std::optional<Finding> Refusal = check(DM, Host, I))
         Found.emplace_back(&I, std::move(*Refusal));
@@ -267,8 +268,7 @@ void DeviceCheckPass::lower(DeviceModule &DM) {
     StringRef Name = F && F->getSubprogram() && F->getName().starts_with("_Z")
                          ? F->getSubprogram()->getName()
                          : getSourceName(Owner);
-    Refusal.Message = escapeName(
-        ("in " + Name + ": " + Refusal.Message).str());
+    Refusal.Message = escapeName(("in " + Name + ": " + Refusal.Message).str());
     if (At)
       Refusal.Frames = Paths.getFrames(*At);
     if (At && Refusal.Frames.empty() && !isa<RefusalInst>(At))

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Hooks.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Julia/Device.h"
@@ -70,7 +71,8 @@ bool julia::needsDeviceLowering(const Module &M, const DeviceOptions &Opts) {
   if (Opts.Selection == DeviceSelection::Off || isLowered(M))
     return false;
   return Opts.Common.Julia || isMarked(M) ||
-         (Opts.Selection == DeviceSelection::Detect && looksLikeJulia(M));
+         (Opts.Selection == DeviceSelection::Detect &&
+          (M.getFunction(StateGetterName) || looksLikeJulia(M)));
 }
 
 static Error apply(DeviceOptions &Opts, OptionItem Item) {
@@ -85,7 +87,8 @@ static Error apply(DeviceOptions &Opts, OptionItem Item) {
     return Error::success();
   }
   if (Item.Name == "heap" || Item.Name == "kernel-state") {
-    if (Value.getAsInteger(10, Item.Name == "heap" ? Opts.HeapSize : Opts.KernelState))
+    if (Value.getAsInteger(10, Item.Name == "heap" ? Opts.HeapSize
+                                                   : Opts.KernelState))
       return Refuse("a number of bytes");
     return Error::success();
   }

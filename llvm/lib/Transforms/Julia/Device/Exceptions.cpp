@@ -15,9 +15,9 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "Hooks.h"
 #include "../LLVMCompat.h"
 #include "DeviceModule.h"
+#include "Hooks.h"
 #include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
@@ -50,7 +50,7 @@ private:
   void callAssertFail(IRBuilderBase &B, StringRef Message, SourceFrame Outer);
   void callPrintf(IRBuilderBase &B, StringRef Message);
   void callHooks(IRBuilderBase &B, StringRef Exception, StringRef Message,
- ArrayRef<SourceFrame> Frames);
+                 ArrayRef<SourceFrame> Frames);
   void lower(ThrowInst &Throw, bool UseHooks);
 
   DeviceModule &DM;
@@ -236,7 +236,8 @@ void ThrowLowering::run() {
   // A throw inside a hook must not call the hooks again.
   SmallSetVector<Function *, 8> InHooks;
   if (Signal) {
-    SmallVector<Function *, 4> Hooks = {Report, ReportName, ReportFrame, Signal};
+    SmallVector<Function *, 4> Hooks = {Report, ReportName, ReportFrame,
+                                        Signal};
     llvm::erase(Hooks, nullptr);
     InHooks = withCallees(Hooks);
     if (DM.Target.Exit && !DM.Target.ExitIsPerThread)

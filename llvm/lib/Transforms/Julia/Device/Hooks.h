@@ -8,9 +8,9 @@
 ///
 /// \file
 /// A module can take over allocation and the reporting of errors by defining
-/// functions with the names that GPUCompiler.jl's runtime has for them. These may
-/// read the *kernel state*: a value that the host passes to each kernel ahead of
-/// its arguments, and that any function can ask for.
+/// functions with the names that GPUCompiler.jl's runtime has for them. These
+/// may read the *kernel state*: a value that the host passes to each kernel
+/// ahead of its arguments, and that any function can ask for.
 ///
 //===----------------------------------------------------------------------===//
 

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// A kernel can take a reference to an object on the host, such as a Symbol, for as
-/// long as it only asks which object that is.
+/// A kernel can take a reference to an object on the host, such as a Symbol,
+/// for as long as it only asks which object that is.
 ///
 //===----------------------------------------------------------------------===//
 

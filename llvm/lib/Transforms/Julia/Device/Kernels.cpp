@@ -16,9 +16,9 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "DeviceModule.h"
 #include "Hooks.h"
 #include "Identities.h"
-#include "DeviceModule.h"
 #include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"

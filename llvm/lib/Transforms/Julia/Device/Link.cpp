@@ -12,8 +12,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "Hooks.h"
 #include "../LLVMCompat.h"
+#include "Hooks.h"
 #include "Legalize.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"

@@ -7,10 +7,10 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Julia compiles a call that matches no method, or the access to a field that does
-/// not exist, into a call of its runtime that never returns. That looks like a
-/// throw, but is a mistake in the program, unless it is one arm of a split over the
-/// types of a Union.
+/// Julia compiles a call that matches no method, or the access to a field that
+/// does not exist, into a call of its runtime that never returns. That looks
+/// like a throw, but is a mistake in the program, unless it is one arm of a
+/// split over the types of a Union.
 ///
 //===----------------------------------------------------------------------===//
 

@@ -14,9 +14,9 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "Hooks.h"
 #include "AllocationRemarks.h"
 #include "DeviceModule.h"
+#include "Hooks.h"
 #include "HostAddresses.h"
 #include "Placeholders.h"
 #include "Symbols.h"

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// NVPTX approximates these for float when the flags allow it, but for double it
-/// always selects the exact instructions, which ptxas turns into calls.
+/// NVPTX approximates these for float when the flags allow it, but for double
+/// it always selects the exact instructions, which ptxas turns into calls.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -29,13 +29,15 @@ static bool mayApproximate(const Value *V) {
 }
 
 static Value *call(IRBuilderBase &B, Intrinsic::ID ID, Value *X) {
-  return B.CreateCall(declareIntrinsic(*B.GetInsertBlock()->getModule(), ID), X);
+  return B.CreateCall(declareIntrinsic(*B.GetInsertBlock()->getModule(), ID),
+                      X);
 }
 
 /// The instruction gives some 20 bits, and each of Newton's steps doubles them.
 static Value *createReciprocal(IRBuilderBase &B, Value *X) {
   auto Fuse = [&](Value *Left, Value *Right, Value *Addend) {
-    return B.CreateIntrinsic(Intrinsic::fma, X->getType(), {Left, Right, Addend});
+    return B.CreateIntrinsic(Intrinsic::fma, X->getType(),
+                             {Left, Right, Addend});
   };
   Value *Guess = call(B, Intrinsic::nvvm_rcp_approx_ftz_d, X);
   Value *Negated = B.CreateFNeg(X);

@@ -7,10 +7,10 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// GPUCompiler.jl links a small runtime into each module, and leaves it to its own
-/// passes to give the kernels their state. Here each kernel gets that parameter.
-/// The getter stays until jl-device-state, because the calls of the hooks that need
-/// it are made after optimization.
+/// GPUCompiler.jl links a small runtime into each module, and leaves it to its
+/// own passes to give the kernels their state. Here each kernel gets that
+/// parameter. The getter stays until jl-device-state, because the calls of the
+/// hooks that need it are made after optimization.
 ///
 //===----------------------------------------------------------------------===//
 

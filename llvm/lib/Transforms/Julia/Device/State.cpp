@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Each function that asks for the kernel state, or calls one that does, gets it as
-/// its first parameter.
+/// Each function that asks for the kernel state, or calls one that does, gets
+/// it as its first parameter.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -39,10 +39,10 @@ static void replaceGetter(DeviceModule &DM, Function &Getter) {
   for (size_t Next = 0; Next != Users.size(); ++Next) {
     Function *F = Users[Next];
     // The parent of a child kernel passes the state as the host does.
-    if (!DM.isKernel(*F) &&
-        F->hasAddressTaken(/*PutOffender=*/nullptr, /*IgnoreCallbackUses=*/false,
-                           /*IgnoreAssumeLikeCalls=*/true,
-                           /*IgnoreLLVMUsed=*/true))
+    if (!DM.isKernel(*F) && F->hasAddressTaken(/*PutOffender=*/nullptr,
+                                               /*IgnoreCallbackUses=*/false,
+                                               /*IgnoreAssumeLikeCalls=*/true,
+                                               /*IgnoreLLVMUsed=*/true))
       return abandon(DM.M, ErrorKind::Device,
                      escapeName(getSourceName(*F)) +
                          " is called through a pointer, so it cannot be given "

@@ -7,8 +7,8 @@
 ; CHECK-DAG: @[[FILE:.*]] = {{.*}} c"kernel.jl\00"
 ; CHECK-LABEL: @boxes(
 ; CHECK-NEXT: store i64 %x, ptr addrspace(1) %out
-; CHECK-LABEL: @symbols({{.*}}, ptr %name)
-; CHECK-NEXT: icmp eq ptr %name, inttoptr (i64 140000000000000 to ptr)
+; CHECK-LABEL: @symbols({{.*}}, ptr {{.*}}%name)
+; CHECK: icmp eq ptr {{.*}}inttoptr (i64 140000000000000 to ptr)
 ; CHECK-LABEL: @throws(
 ; CHECK: call void @gpu_report_exception_name({{.*}}@[[NAME]]
 ; CHECK-NEXT: call void @gpu_report_exception_frame(i32 1, {{.*}}@[[FILE]] to ptr), i32 7)

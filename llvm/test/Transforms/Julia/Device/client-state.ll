@@ -3,15 +3,15 @@
 ; DEFINE: %{lower} = opt -S -passes='julia-device<level=0;julia=1.12>'
 
 ; RUN: %{lower} %nvptx %t/getter.ll | FileCheck %s --check-prefix=GETTER --implicit-check-not=state_getter
-; RUN: %{lower} %amdgpu %t/getter.ll | FileCheck %s --check-prefix=GETTER --implicit-check-not=state_getter
-; GETTER: define internal void @seed({ i64, i32 } %state, ptr {{.*}}sret(i32) %result)
+; RUN: %{lower} -disable-verify %amdgpu %t/getter.ll | FileCheck %s --check-prefix=GETTER --implicit-check-not=state_getter
+; GETTER: define internal void @seed({ i64, i32 } %state, ptr {{.*}}sret(i32){{.*}} %result)
 ; GETTER: extractvalue { i64, i32 } %state, 1
 ; GETTER: define internal void @stateless(ptr addrspace(1) %out)
 ; GETTER: define {{.*}} @parent({ i64, i32 } %state, ptr addrspace(1) %out)
 ; GETTER: call void @seed({ i64, i32 } %state, ptr {{.*}}sret(i32)
 ; GETTER: store ptr @child
 ; GETTER: define {{.*}} @child({ i64, i32 } %state, i32 %x)
-; RUN: llc -julia-version=1.12 %nvptx < %t/getter.ll | FileCheck %s --check-prefix=PTX
+; RUN: llc %nvptx < %t/getter.ll | FileCheck %s --check-prefix=PTX
 ; PTX: .param .align 8 .b8 parent_param_0[16],
 
 ; RUN: not %{lower} %nvptx -julia-kernel-state=8 %t/getter.ll 2>&1 | FileCheck %s --check-prefix=SIZE

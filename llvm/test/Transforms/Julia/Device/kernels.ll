@@ -91,7 +91,7 @@ define void @a_b() { ret void }
 ; REFUSED: in takes: argument 2 of the kernel has no known size
 ; REFUSED: in takes: argument 3 of the kernel has another layout on NVPTX than in Julia
 define i64 @returns() { ret i64 0 }
-define void @takes(ptr addrspace(10) %array, ptr addrspace(11), { i64, i128 }) { ret void }
+define void @takes([1 x ptr addrspace(10)] %array, ptr addrspace(11), { i64, i128 }) { ret void }
 !julia.kernel = !{!0, !1}
 !llvm.module.flags = !{!2}
 !0 = !{ptr @returns}

@@ -9,7 +9,10 @@
 ; CHECK-COUNT-2: call float @__nv_sinf(float
 ; CHECK-DAG: define internal float @__nv_sinf(
 ; CHECK-DAG: define internal float @helper(
-; CHECK-DAG: define weak_odr ptr @gpu_malloc(
+
+; A hook comes along although nothing calls it yet.
+; RUN: opt -S -passes='jl-device-link<julia=1.12>' %t/main.ll %nvptx -julia-link=%t/helper.bc | FileCheck %s --check-prefix=HOOK
+; HOOK: define weak_odr ptr @gpu_malloc(
 
 ; RUN: not %{lower} %nvptx 2>&1 | FileCheck %s --check-prefix=UNLINKED
 ; UNLINKED: NVPTX has no code for llvm.sin.v2f16

@@ -35,7 +35,7 @@ define void @julia_thrower_1() noinline noreturn {
 ; CHECK-NOT: loop:
 ; CHECK: ok:
 ; CHECK-NEXT: @ijl_box_int64
-define void @builds_message(i1 %c, i1 %again, ptr addrspace(1) %out) {
+define void @builds_message(i1 %c, ptr addrspace(1) %out) {
   br i1 %c, label %fail, label %ok
 fail:
   store i64 1, ptr addrspace(1) %out
@@ -43,6 +43,7 @@ fail:
   br label %loop
 loop:
   %text = call ptr addrspace(10) (ptr, ptr addrspace(10), ...) @julia.call(ptr @ijl_apply_generic, ptr addrspace(10) %box)
+  %again = icmp eq ptr addrspace(10) %text, null
   br i1 %again, label %loop, label %throw
 throw:
   call void @julia_thrower_1()
