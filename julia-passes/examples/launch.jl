@@ -72,13 +72,13 @@ function download(device::Vec{T}) where {T}
     return host
 end
 
-"Compiles `f`, and runs it with at least `count` threads. Each argument is passed as its bytes."
+"Compiles `f`, and runs it with at least `count` threads. Each argument that has bytes is passed as those."
 function launch(f, arguments...; target, count, block=256)
     ptx = JuliaPasses.compile(f, map(typeof, arguments); target, name="kernel", max_threads=block)
     loaded, kernel = Ref{Handle}(), Ref{Handle}()
     check(@ccall CUDA.cuModuleLoadData(loaded::Ref{Handle}, ptx::Cstring)::Cint)
     check(@ccall CUDA.cuModuleGetFunction(kernel::Ref{Handle}, loaded[]::Handle, "kernel"::Cstring)::Cint)
-    cells = map(Ref, arguments)
+    cells = [Ref(argument) for argument in arguments if sizeof(typeof(argument)) != 0]
     GC.@preserve cells begin
         pointers = [pointer_from_objref(cell) for cell in cells]
         check(@ccall CUDA.cuLaunchKernel(kernel[]::Handle, cld(count, block)::Cuint, 1::Cuint, 1::Cuint,
@@ -107,4 +107,4 @@ function main(count=10_000)
     report("collatz", target, download(steps), collatz.(1:count))
 end
 
-main()
+abspath(PROGRAM_FILE) == @__FILE__() && main()

@@ -14,9 +14,10 @@ target_link_libraries(fork INTERFACE
 target_compile_definitions(fork INTERFACE JULIA_PASSES_AS_PLUGIN)
 target_include_directories(fork INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 
-add_library(JuliaPasses MODULE ${CMAKE_BINARY_DIR}/empty.cpp)
+add_library(JuliaPasses MODULE Preload.cpp)
+fork_own_code(JuliaPasses)
 set_target_properties(JuliaPasses PROPERTIES PREFIX "")
-target_link_libraries(JuliaPasses PRIVATE fork)
+target_link_libraries(JuliaPasses PRIVATE LLVMJuliaCompiler fork)
 target_link_options(JuliaPasses PRIVATE -Wl,-z,defs -Wl,-Bsymbolic-functions)
 
 # In the tarball, the stock tools and libLLVM lie beside ours.

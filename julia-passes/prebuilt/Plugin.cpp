@@ -15,12 +15,9 @@
 #include "JuliaPasses.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Passes/JuliaCodeGenHook.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
@@ -225,34 +222,7 @@ void julia::registerPlugin(PassBuilder &PB) {
     registerClassNames(*PIC);
 }
 
-static cl::opt<bool> VerifyInput(
-    "julia-verify-input", cl::Hidden,
-    cl::desc(
-        "Verify llc's input, in place of llc; for use with -disable-verify"));
-
-/// llc verifies its input for the triple that it is told, and so refuses Julia
-/// IR for AMDGPU whose allocas the device pipeline has yet to move.
-static bool verifyInput(Module &M, TargetMachine &, CodeGenFileType,
-                        raw_pwrite_stream &) {
-  if (!VerifyInput)
-    return false;
-  julia::DeviceOptions Opts;
-  Opts.Selection = julia::getDefaultDeviceSelection();
-  Triple Target = M.getTargetTriple();
-  if (julia::needsDeviceLowering(M, Opts))
-    M.setTargetTriple(Triple());
-  if (verifyModule(M, &errs())) {
-    WithColor::error(errs(), "llc") << "'" << M.getModuleIdentifier()
-                                    << "': input module cannot be verified\n";
-    // Removes the output file.
-    sys::RunInterruptHandlers();
-    exit(1);
-  }
-  M.setTargetTriple(Target);
-  return false;
-}
-
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "JuliaPasses", LLVM_VERSION_STRING,
-          julia::registerPlugin, verifyInput};
+          julia::registerPlugin};
 }

@@ -16,7 +16,7 @@ endfunction()
 # The C++ files that the patches change, as they are below the directory `tree`.
 function(add_changed_files name tree)
   set(files ${UPSTREAM_PATCHED_FILES})
-  list(FILTER files INCLUDE REGEX "\\.cpp$")
+  list(FILTER files INCLUDE REGEX "/llvm/lib/.*\\.cpp$")
   string(REPLACE ${patched} ${tree} files "${files}")
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${files})
   foreach(target AMDGPU NVPTX)
@@ -41,7 +41,10 @@ target_link_libraries(fork INTERFACE
 # A position-dependent executable starts without relocating LLVM's tables.
 target_link_options(fork INTERFACE -no-pie)
 
-add_executable(llc ${source}/tools/llc/llc.cpp ${source}/tools/llc/NewPMDriver.cpp)
+add_executable(llc ${patched}/tools/llc/llc.cpp ${source}/tools/llc/NewPMDriver.cpp)
+target_include_directories(llc PRIVATE ${source}/tools/llc)
+target_compile_definitions(llc PRIVATE LLVM_ENABLE_JULIA)
+target_link_libraries(llc PRIVATE LLVMJuliaCompiler)
 add_executable(opt ${source}/tools/opt/opt.cpp)
 llvm_config(library_dir --libdir)
 target_link_libraries(opt PRIVATE ${library_dir}/libLLVMOptDriver.a)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import lit.formats
 
@@ -17,6 +18,7 @@ config.llvm_tools_dir = f"{build}/bin"
 config.environment["PATH"] = os.pathsep.join([f"{build}/bin", f"{stock}/bin", os.environ["PATH"]])
 # As in LLVM's own configuration.
 config.environment["FILECHECK_OPTS"] = "--allow-unused-prefixes=false"
+config.substitutions.append(("%python", f'"{sys.executable}"'))
 config.available_features.add("julia")
 # The tests run on more than one LLVM. `%if llvm-22 %{...%}` tells the plugin from the patched tree.
 config.available_features.add("llvm-@LLVM_MAJOR@")

@@ -42,27 +42,10 @@ function GPUCompiler.irgen(@nospecialize(job::Job))
     return result
 end
 
-"A name from which the library can tell what a constant is. GPUCompiler removes the ones that Julia gives."
-constant_name(type::DataType) = "+$(parentmodule(type)).$(nameof(type))#"
-constant_name(symbol::Symbol) = "jl_sym#$symbol#"
-constant_name(f::Function) = "jl_function#$(nameof(f))#"
-constant_name(other) = nothing
-
-function name_constants(mod::LLVM.Module)
-    for variable in LLVM.globals(mod)
-        haskey(LLVM.metadata(variable), "julia.constgv") || continue
-        address = LLVM.initializer(variable)
-        address isa LLVM.ConstantExpr && LLVM.opcode(address) == LLVM.API.LLVMIntToPtr || continue
-        name = constant_name(unsafe_pointer_to_objref(Ptr{Cvoid}(convert(UInt, LLVM.operands(address)[1]))))
-        name === nothing || LLVM.name!(variable, name)
-    end
-    # The tags of the boxes that the library makes.
-    pointer = LLVM.PointerType(LLVM.Int8Type())
-    for type in (Float16, Float32, Float64)
-        variable = LLVM.GlobalVariable(mod, pointer, constant_name(type))
-        LLVM.initializer!(variable, LLVM.const_inttoptr(LLVM.ConstantInt(UInt(pointer_from_objref(type))), pointer))
-        LLVM.metadata(variable)["julia.constgv"] = LLVM.MDNode(LLVM.Metadata[])
-    end
+function describe_objects(@nospecialize(job::Job), mod::LLVM.Module)
+    # From Julia 1.11 every address is in a variable.
+    ir = VERSION < v"1.11-" ? string(mod) : join(Iterators.map(string, LLVM.globals(mod)), '\n')
+    LLVM.link!(mod, parse(LLVM.Module, JuliaPasses.describe_objects(ir, (job.source.def.module,))))
 end
 
 compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
@@ -72,7 +55,7 @@ compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
 function emit(@nospecialize(job::Job))
     job.config.validate && GPUCompiler.check_invocation(job)
     mod, meta = compile_as_usual(:llvm, with(job; optimize=false, cleanup=false, validate=false, only_entry=false))
-    name_constants(mod)
+    describe_objects(job, mod)
     return mod, meta
 end
 

@@ -14,6 +14,7 @@ Base.Experimental.@optlevel 0
 
 include("library.jl")
 include("errors.jl")
+include("objects.jl")
 include("codegen.jl")
 include("facts.jl")
 include("compile.jl")

@@ -27,6 +27,7 @@ add_llvm_component_library(LLVMJuliaCompiler
   PassRunner.cpp
   SavedText.cpp
   TargetChoice.cpp
+  ToolInput.cpp
   TypeBindings.cpp
 
   ADDITIONAL_HEADER_DIRS
@@ -41,7 +42,9 @@ add_llvm_component_library(LLVMJuliaCompiler
   AsmParser
   BitReader
   BitWriter
+  CodeGen
   Core
+  IRReader
   JuliaTransforms
   MC
   Passes

@@ -20,18 +20,14 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Device.h"
+#include "llvm/Transforms/Julia/PrintedIR.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-static constexpr StringLiteral CodeLLVMHint =
-    "call code_llvm with raw=true, dump_module=true, optimize=false";
 
 static Error refuse(const Twine &Message, const Twine &Hint) {
   return createStringError(Message + "\n  hint: " + Hint);
@@ -61,8 +57,9 @@ Error julia::verifyInput(Module &M) {
   return Result;
 }
 
-static Expected<InputModule> readText(MemoryBufferRef Buffer,
-                                      LLVMContext &Ctx) {
+static Expected<InputModule>
+readText(MemoryBufferRef Buffer, LLVMContext &Ctx,
+         const DataLayoutCallbackFuncTy &ChooseLayout) {
   StringRef Name = Buffer.getBufferIdentifier();
   Expected<std::string> Text = cleanText(Buffer.getBuffer());
   if (!Text)
@@ -80,7 +77,7 @@ static Expected<InputModule> readText(MemoryBufferRef Buffer,
   SMDiagnostic Problem;
   auto M = std::make_unique<Module>(Name, Ctx);
   if (!LLParser(*Text, Sources, Problem, M.get(), /*Index=*/nullptr, Ctx)
-           .Run(/*UpgradeDebugInfo=*/false))
+           .Run(/*UpgradeDebugInfo=*/false, ChooseLayout))
     return InputModule{std::move(M), ""};
   std::string Message;
   raw_string_ostream OS(Message);
@@ -94,12 +91,16 @@ static Expected<InputModule> readText(MemoryBufferRef Buffer,
 }
 
 /// Leaves the last step of reading to verifyInput.
-static Expected<InputModule> readBitcode(MemoryBufferRef Buffer,
-                                         LLVMContext &Ctx) {
+static Expected<InputModule>
+readBitcode(MemoryBufferRef Buffer, LLVMContext &Ctx,
+            const DataLayoutCallbackFuncTy &ChooseLayout) {
   InputModule Input;
   consumeError(getBitcodeProducerString(Buffer).moveInto(Input.Producer));
   auto Read = [&]() -> Error {
-    if (Error E = getLazyBitcodeModule(Buffer, Ctx).moveInto(Input.M))
+    if (Error E = getLazyBitcodeModule(
+                      Buffer, Ctx, /*ShouldLazyLoadMetadata=*/false,
+                      /*IsImporting=*/false, ParserCallbacks(ChooseLayout))
+                      .moveInto(Input.M))
       return E;
     for (Function &F : *Input.M)
       if (Error E = F.materialize())
@@ -127,11 +128,18 @@ static Expected<InputModule> readBitcode(MemoryBufferRef Buffer,
 
 Expected<InputModule> julia::readModule(MemoryBufferRef Buffer,
                                         LLVMContext &Ctx) {
+  return readModule(Buffer, Ctx,
+                    [](StringRef, StringRef) { return std::nullopt; });
+}
+
+Expected<InputModule>
+julia::readModule(MemoryBufferRef Buffer, LLVMContext &Ctx,
+                  const DataLayoutCallbackFuncTy &ChooseLayout) {
   ArrayRef<uint8_t> Bytes = arrayRefFromStringRef(Buffer.getBuffer());
   Expected<InputModule> Input =
       Bytes.size() >= 4 && isBitcode(Bytes.begin(), Bytes.end())
-          ? readBitcode(Buffer, Ctx)
-          : readText(Buffer, Ctx);
+          ? readBitcode(Buffer, Ctx, ChooseLayout)
+          : readText(Buffer, Ctx, ChooseLayout);
   if (Input)
     if (Error E = verifyInput(*Input->M))
       return std::move(E);
@@ -197,41 +205,10 @@ Error julia::checkNeedsNoTarget(StringRef Pipeline) {
   return Error::success();
 }
 
-/// The function through which Julia calls a method with boxed arguments. Each
-/// module of its code generator has one.
-static const Function *findBoxedEntry(const Module &M) {
-  for (const Function &F : M)
-    for (StringRef Prefix : {"jfptr_", "japi1_", "japi3_"})
-      if (!F.isDeclaration() && F.getName().starts_with(Prefix))
-        return &F;
-  return nullptr;
-}
-
-static bool hasInstructionMetadata(const Function &F) {
-  return any_of(instructions(F),
-                [](const Instruction &I) { return I.hasMetadata(); });
-}
-
-static bool isUsedIntrinsic(const Function &F) {
-  return F.getName().starts_with("julia.") && !F.use_empty();
-}
-
 Error julia::checkFitsPipeline(const Module &M, StringRef Pipeline) {
-  const Function *Entry = findBoxedEntry(M);
-  if (!Entry || isLowered(M) || M.getDataLayoutStr().empty() ||
-      !hasJuliaPasses(Pipeline))
-    return Error::success();
-  if (!isTrackedPointer(Entry->getReturnType()) &&
-      none_of(M, hasInstructionMetadata))
-    return refuse(M.getModuleIdentifier() +
-                      ": this IR was printed without raw=true, which drops the "
-                      "address spaces that tell references from other pointers",
-                  CodeLLVMHint);
-  if (any_of(getPassNames(Pipeline), isWholePipeline) &&
-      !M.getDataLayout().isNonIntegralAddressSpace(AddrSpace::Tracked) &&
-      none_of(M, isUsedIntrinsic))
-    return refuse(M.getModuleIdentifier() +
-                      ": this IR is already optimized, and lowered for a CPU",
-                  CodeLLVMHint);
-  return Error::success();
+  if (Error E = hasJuliaPasses(Pipeline) ? checkIsRaw(M) : Error::success())
+    return E;
+  return any_of(getPassNames(Pipeline), isWholePipeline)
+             ? checkIsUnoptimized(M, M.getDataLayoutStr())
+             : Error::success();
 }

@@ -21,9 +21,6 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-static constexpr StringLiteral CommonAliasAnalyses =
-    "basic-aa,scoped-noalias-aa,tbaa";
-
 PassRunner::PassRunner(LLVMContext &Ctx, TargetMachine *TM,
                        PipelineTuningOptions Tuning, bool DebugLogging,
                        bool VerifyEach)

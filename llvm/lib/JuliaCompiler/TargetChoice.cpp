@@ -36,10 +36,7 @@ static void registerTargets() {
 #undef REGISTER
 }
 
-static Triple chooseTriple(const Triple &Own, const CompileOptions &Opts) {
-  if (!Opts.Triple.empty())
-    return Triple(Triple::normalize(Opts.Triple));
-  StringRef Processor = Opts.Processor;
+Triple julia::getTripleFor(StringRef Processor, const Triple &Own) {
   if (Processor.starts_with("sm_") && !Own.isNVPTX())
     return Triple("nvptx64-nvidia-cuda");
   if (Processor.starts_with("gfx") && !Own.isAMDGCN())
@@ -79,7 +76,8 @@ julia::chooseTargetMachine(const Triple &Own, const CompileOptions &Opts) {
   static once_flag Registered;
   llvm::call_once(Registered, registerTargets);
 
-  Triple T = chooseTriple(Own, Opts);
+  Triple T = Opts.Triple.empty() ? getTripleFor(Opts.Processor, Own)
+                                 : Triple(Triple::normalize(Opts.Triple));
   std::string Failure;
   const Target *Found =
       TargetRegistry::lookupTarget(asTripleArgument(T), Failure);

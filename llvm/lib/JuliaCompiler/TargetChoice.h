@@ -14,6 +14,9 @@
 
 namespace llvm::julia {
 
+/// \p Own, unless \p Processor is a GPU of another architecture.
+Triple getTripleFor(StringRef Processor, const Triple &Own);
+
 /// The target machine that \p Opts ask for, for a module with the triple
 /// \p Own. Null if they need none, name none, and this LLVM has none for it.
 Expected<std::unique_ptr<TargetMachine>>

@@ -9,6 +9,7 @@
 #ifndef LLVM_JULIACOMPILER_INPUT_H
 #define LLVM_JULIACOMPILER_INPUT_H
 
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 #include <memory>
@@ -17,6 +18,7 @@
 namespace llvm {
 class LLVMContext;
 class Module;
+class SMDiagnostic;
 
 namespace julia {
 
@@ -35,8 +37,22 @@ struct InputModule {
 /// only once it has been lowered. The module does not refer to \p Buffer.
 Expected<InputModule> readModule(MemoryBufferRef Buffer, LLVMContext &Ctx);
 
+/// The same, with the data layout that \p ChooseLayout gives.
+Expected<InputModule> readModule(MemoryBufferRef Buffer, LLVMContext &Ctx,
+                                 const DataLayoutCallbackFuncTy &ChooseLayout);
+
 /// The same for the file \p Path, which may be "-".
 Expected<InputModule> readModuleFile(StringRef Path, LLVMContext &Ctx);
+
+/// parseIRFile for a tool such as llc, which has registered the flags of
+/// llvm::codegen and may have been given \p NamedTriple. A file that shows
+/// signs of Julia goes through readModule, and takes its triple from a GPU in
+/// -mcpu. With \p ForCodeGen, one that would give wrong code is refused.
+std::unique_ptr<Module> readToolInput(StringRef Path, SMDiagnostic &Problem,
+                                      LLVMContext &Ctx,
+                                      ParserCallbacks Callbacks,
+                                      StringRef NamedTriple,
+                                      bool ForCodeGen = true);
 
 /// Verifies \p M as readModule does.
 Error verifyInput(Module &M);

@@ -15,6 +15,11 @@
 
 namespace llvm::julia {
 
+/// The alias analyses that are right for Julia IR on any target. An unpatched
+/// NVPTX's own takes Julia's address spaces for disjoint.
+inline constexpr StringLiteral CommonAliasAnalyses =
+    "basic-aa,scoped-noalias-aa,tbaa";
+
 struct PipelineOptions;
 
 /// A pass builder that knows the Julia passes, and all that its passes need.

@@ -18,6 +18,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
+  Device/AddressFlow.cpp
   Device/Addrspaces.cpp
   Device/AliasAnalysis.cpp
   Device/Alignment.cpp
@@ -37,6 +38,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Finish.cpp
   Device/Hooks.cpp
   Device/HostAddresses.cpp
+  Device/HostObjects.cpp
   Device/Identities.cpp
   Device/Kernels.cpp
   Device/Layout.cpp
@@ -80,6 +82,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Limits.cpp
   Dialect/PassOptions.cpp
   Dialect/PinConstants.cpp
+  Dialect/PrintedIR.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp
   Dialect/TypeLayout.cpp

@@ -27,21 +27,21 @@ using namespace llvm::julia;
 
 /// Whether \p Tag, which a type is compared with, is known to be another type
 /// than one that the module has no constant for.
-static bool isNamedTag(const Value *Tag) {
+static bool isNamedTag(const Value *Tag, const HostObjects &Objects) {
   while (isa<CastInst, PointerFromObjrefInst>(Tag))
     Tag = cast<User>(Tag)->getOperand(0);
   if (isa<TypeOfInst>(Tag))
     return true;
-  if (const auto *Number = dyn_cast<ConstantInt>(Tag))
-    return Number->getValue().ult(SmallTagLimit);
-  const auto *Load = dyn_cast<LoadInst>(Tag);
-  const auto *GV = dyn_cast_if_present<GlobalValue>(
-      Load ? Load->getPointerOperand()->stripPointerCasts() : nullptr);
-  return GV && !getTypeName(*GV).empty();
+  if (const auto *Number = dyn_cast<ConstantInt>(Tag);
+      Number && Number->getValue().ult(SmallTagLimit))
+    return true;
+  const HostObject *Object = Objects.find(Tag);
+  return Object && Object->Kind == HostObject::Type;
 }
 
 /// Whether the module might test for a type that it has no constant for.
-static bool hasUnnamedTypeTest(const DeviceModule &DM) {
+static bool hasUnnamedTypeTest(const DeviceModule &DM,
+                               const HostObjects &Objects) {
   SmallSetVector<const Value *, 8> Tags;
   for (const TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>())
     Tags.insert(TypeOf);
@@ -51,7 +51,7 @@ static bool hasUnnamedTypeTest(const DeviceModule &DM) {
       if (isa<CastInst, PointerFromObjrefInst, PHINode, SelectInst>(Next))
         Tags.insert(Next);
       else if (!isa<ICmpInst>(Next) ||
-               !isNamedTag(Next->getOperand(1 - U.getOperandNo())))
+               !isNamedTag(Next->getOperand(1 - U.getOperandNo()), Objects))
         return true;
     }
   }
@@ -59,17 +59,22 @@ static bool hasUnnamedTypeTest(const DeviceModule &DM) {
 }
 
 /// The tag of a box of \p Type, such as "int64". Null if it cannot be known.
-static Value *getBoxTag(DeviceModule &DM, IRBuilderBase &B, StringRef Type,
-                        bool MayGuess) {
+static Value *getBoxTag(DeviceModule &DM, const HostObjects &Objects,
+                        IRBuilderBase &B, StringRef Type, bool MayGuess) {
   static constexpr std::pair<StringLiteral, StringLiteral> Floats[] = {
-      {"float16", "Float16"}, {"float32", "Float32"}, {"float64", "Float64"}};
+      {"float16", "Core.Float16"},
+      {"float32", "Core.Float32"},
+      {"float64", "Core.Float64"}};
   std::optional<uint64_t> Number = getSmallTag(Type);
   for (auto [Index, Names] : enumerate(Floats)) {
     if (Names.first != Type)
       continue;
-    if (GlobalVariable *GV = findCoreType(DM.M, Names.second))
-      return B.CreateLoad(B.getPtrTy(), GV);
-    if (MayGuess)
+    const HostObject *Known = Objects.find(HostObject::Type, Names.second);
+    if (Known && Known->Holder)
+      return B.CreateLoad(B.getPtrTy(), Known->Holder);
+    if (Known)
+      Number = Known->Address;
+    else if (MayGuess)
       Number = getUnnamedTag(Index);
   }
   return Number ? B.CreateIntToPtr(B.getInt64(*Number), B.getPtrTy()) : nullptr;
@@ -81,14 +86,14 @@ static std::string getBoxedTypeName(StringRef Type) {
   return Type.take_front(Capitals).upper() + Type.substr(Capitals).str();
 }
 
-static void expandBox(DeviceModule &DM, CallInst &Box, StringRef Type,
-                      bool MayGuess) {
+static void expandBox(DeviceModule &DM, const HostObjects &Objects,
+                      CallInst &Box, StringRef Type, bool MayGuess) {
   PointerType *Tracked = getTrackedPointerType(Box.getContext());
   if (Box.getType() != Tracked || Box.arg_size() != 1 ||
       !Box.getArgOperand(0)->getType()->isSingleValueType())
     return;
   IRBuilder<> B(&Box);
-  Value *Tag = getBoxTag(DM, B, Type, MayGuess);
+  Value *Tag = getBoxTag(DM, Objects, B, Type, MayGuess);
   if (!Tag)
     return;
   Value *Payload = Box.getArgOperand(0);
@@ -162,14 +167,15 @@ static void makeCollectorAccessesPlain(Module &M) {
 }
 
 void DeviceBoxesPass::lower(DeviceModule &DM) {
-  bool MayGuess = !hasUnnamedTypeTest(DM);
+  HostObjects Objects(DM.M);
+  bool MayGuess = !hasUnnamedTypeTest(DM, Objects);
   for (AllocObjInst *Alloc : DM.getCalls<AllocObjInst>())
     expandZeroing(*Alloc);
   for (AllocInst *Alloc : DM.getCalls<AllocInst>())
-    noteAllocatedType(*Alloc, getAllocatedTypeName(*Alloc));
+    noteAllocatedType(*Alloc, getAllocatedTypeName(*Alloc, Objects));
   for (Function &F : DM.M)
     if (StringRef Type = getRuntimeName(F); Type.consume_front("box_"))
       for (CallInst *Box : getDirectCalls(&F))
-        expandBox(DM, *Box, Type, MayGuess);
+        expandBox(DM, Objects, *Box, Type, MayGuess);
   makeCollectorAccessesPlain(DM.M);
 }

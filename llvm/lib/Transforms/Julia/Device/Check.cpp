@@ -49,6 +49,54 @@ static Finding refuseHostMemory(const Twine &Which) {
                 "pass it as an argument");
 }
 
+static Finding describeHostAccess(const HostObjects &Objects,
+                                  const Value &Origin) {
+  if (const auto *Arg = dyn_cast<Argument>(&Origin))
+    return refuse(
+        describeArgument(*Arg) +
+            (isTrackedPointer(Arg->getType())
+                 ? HostArgumentReason
+                 : " of the kernel refers to an object in host memory"),
+        HostArgumentHint);
+  if (isa<TypeOfInst>(Origin))
+    return refuse("the kernel reads a type, which is in host memory",
+                  "test only for concrete types");
+  const HostObject *Object = Objects.find(&Origin);
+  std::string Which = Object ? Objects.describe(*Object) : "";
+  Finding Found = refuseHostMemory(Which.empty() ? "" : ": " + Which);
+  if (!Object || !Object->Tag)
+    Found.Hint += "; if it is immutable, JuliaPasses.jl or capture.jl can put "
+                  "it into the module";
+  return Found;
+}
+
+/// Julia looks up a global that is not a constant when the code runs.
+static std::optional<Finding> checkGlobalLookup(const HostObjects &Objects,
+                                                const Instruction &I) {
+  // Up to Julia 1.11, a name without a value has no binding yet.
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  bool IsByName = Callee &&
+                  getRuntimeName(*Callee).starts_with("get_binding_") &&
+                  getRuntimeName(*Callee).ends_with("_or_error");
+  for (const Value *Operand : I.operands()) {
+    const HostObject *Object =
+        isa<ConstantExpr>(Operand) ? Objects.find(Operand) : nullptr;
+    if (!Object)
+      continue;
+    std::string Name = ("`" + Object->getShortName() + "`").str();
+    if (Object->Kind == HostObject::Undefined ||
+        (IsByName && Object->Kind == HostObject::Symbol))
+      return refuse(Name + " is not defined",
+                    "check its spelling, and that its package is imported");
+    if (Object->Kind == HostObject::Variable)
+      return refuse("the global " + Name + " is not a constant" +
+                        (Object->Tag ? "" : ", or is not defined"),
+                    "make it `const`, or pass it as an argument");
+  }
+  return std::nullopt;
+}
+
 static Finding describeRuntimeFunction(const GlobalValue &Symbol) {
   StringRef Name = getRuntimeName(Symbol);
   if (Name == "apply_generic" || Name == "invoke" || Name.starts_with("f_"))
@@ -155,8 +203,9 @@ static bool needsDynamicStack(const Instruction &I) {
                               Call->getIntrinsicID());
 }
 
-static std::optional<Finding>
-check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
+static std::optional<Finding> check(const DeviceModule &DM,
+                                    const HostObjects &Objects,
+                                    HostAddresses &Host, const Instruction &I) {
   if (const auto *Refusal = dyn_cast<RefusalInst>(&I))
     return refuse(Refusal->getReason(), Refusal->getHint());
   for (const Use &U : I.operands()) {
@@ -166,19 +215,30 @@ check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
     if (const auto *C = dyn_cast<Constant>(U); C && C->isThreadDependent())
       return refuse("a thread-local variable", "use a local variable");
   }
+  if (std::optional<Finding> Found = checkGlobalLookup(Objects, I))
+    return Found;
   if (const GlobalValue *Symbol = findHostSymbol(I))
     return describeSymbol(DM, *Symbol);
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
-    const auto *Generic = dyn_cast<GenericCallInst>(Call);
-    if (Host.contains(Generic ? Generic->getTarget()
-                              : Call->getCalledOperand()))
+    if (!Host.getOrigins(isa<GenericCallInst>(Call)
+                             ? Call->getArgOperandUse(0)
+                             : Call->getCalledOperandUse())
+             .empty())
       return refuse("a call into the Julia runtime or a host library",
                     "a GPU cannot ccall; call a device function with llvmcall");
     if (Call->hasFnAttr(Attribute::ReturnsTwice) || isa<InvokeInst>(Call))
       return refuseTry();
   }
-  if (Host.isAccessedBy(I))
-    return refuseHostMemory("");
+  if (const Value *Origin = Host.findAccess(I))
+    return describeHostAccess(Objects, *Origin);
+  if (const Value *Origin = Host.findFalseIdentity(I)) {
+    const auto *Arg = dyn_cast<Argument>(Origin);
+    return refuse(
+        (Arg ? describeArgument(*Arg) + " of the kernel is compared with"
+             : "the kernel stores") +
+            " a constant that has another address on the host",
+        "use a number, such as an @enum, in its place");
+  }
   if (usesTask(I))
     return refuse("the current task does not exist on the device",
                   "avoid task-local state, such as the default random numbers");
@@ -194,20 +254,15 @@ check(const DeviceModule &DM, const HostAddresses &Host, const Instruction &I) {
 
 static Refusals findRefusals(DeviceModule &DM) {
   removeUnusedGlobals(DM.M);
-  HostAddresses Host(DM);
+  HostObjects Objects(DM.M);
+  HostAddresses Host(DM, Objects);
   Refusals Found;
   for (Function &F : DM.M) {
     // Its user is refused, in words that the programmer knows.
     if (getSymbolKind(F) == SymbolKind::ForeignBinding && F.hasLocalLinkage())
       continue;
-    for (Argument &Arg : F.args())
-      if (DM.isKernel(F) && isTrackedPointer(Arg.getType()))
-        if (Instruction *I = findUseOfContents(Arg, DM.Target.GlobalAddrSpace))
-          Found.emplace_back(I,
-                             refuse(describeArgument(Arg) + HostArgumentReason,
-                                    HostArgumentHint));
     for (Instruction &I : instructions(F))
-      if (std::optional<Finding> Refusal = check(DM, Host, I))
+      if (std::optional<Finding> Refusal = check(DM, Objects, Host, I))
         Found.emplace_back(&I, std::move(*Refusal));
   }
   for (StringRef Name : hook::All)

@@ -9,21 +9,20 @@
 /// \file
 /// Julia loads the address of a type, symbol or global object from a variable.
 /// On the device that address is only an identity, so the load becomes the
-/// number. The runtime's singletons, whose addresses the module does not hold,
-/// become small objects on the device.
+/// number. The runtime's singletons, and the objects whose bytes the module
+/// has, become objects on the device.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "DeviceModule.h"
+#include "HostObjects.h"
 #include "Symbols.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/GlobalAlias.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 #include "llvm/Transforms/Julia/ObjectLayout.h"
 #include "llvm/Transforms/Utils/GlobalStatus.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -31,82 +30,65 @@ using namespace llvm::julia;
 namespace {
 class HostConstantFolder {
 public:
-  explicit HostConstantFolder(DeviceModule &DM)
-      : DM(DM), Word(Type::getInt64Ty(DM.M.getContext())),
-        Pointer(PointerType::get(DM.M.getContext(), AddrSpace::Generic)) {}
-
+  HostConstantFolder(DeviceModule &DM, HostObjects &Objects)
+      : DM(DM), Objects(Objects), B(DM.M.getContext()) {}
   void run();
 
 private:
-  Constant *getAddress(uint64_t Number) const {
-    return ConstantExpr::getIntToPtr(ConstantInt::get(Word, Number), Pointer);
-  }
-  Constant *getTag(StringRef CoreType);
-  SmallVector<Constant *> createObjects(StringRef Name, Constant *Tag,
-                                        ArrayRef<uint64_t> Payloads);
+  uint64_t makeUpAddress() { return getUnnamedTag(NextUnnamed++); }
+  Constant *getByteBoxes(StringRef Type);
   Constant *getHostValue(GlobalVariable &GV);
   Constant *getRuntimeValue(GlobalVariable &GV);
 
   DeviceModule &DM;
-  IntegerType *Word;
-  PointerType *Pointer;
-  DenseMap<GlobalVariable *, Constant *> Values;
+  HostObjects &Objects;
+  IRBuilder<> B;
   /// The first few unnamed tags are those of boxes.
   unsigned NextUnnamed = 16;
 };
 } // namespace
 
-Constant *HostConstantFolder::getTag(StringRef CoreType) {
-  if (GlobalVariable *GV = findCoreType(DM.M, CoreType))
-    return getHostValue(*GV);
-  return getAddress(getUnnamedTag(NextUnnamed++));
-}
-
-/// One object of a word for each of \p Payloads. A payload and the next tag
-/// share 16 bytes.
-SmallVector<Constant *>
-HostConstantFolder::createObjects(StringRef Name, Constant *Tag,
-                                  ArrayRef<uint64_t> Payloads) {
-  SmallVector<Constant *> Words = {ConstantInt::get(Word, 0)};
-  for (uint64_t Payload : Payloads)
-    Words.append({ConstantExpr::getPtrToInt(Tag, Word),
-                  ConstantInt::get(Word, Payload)});
-  GlobalVariable *Storage = DM.createGlobal(
-      ConstantArray::get(ArrayType::get(Word, Words.size()), Words),
-      /*IsConstant=*/true, Align(HeapAlignment), "julia_object_" + Name);
-  SmallVector<Constant *> Objects;
-  for (size_t I = 1; I <= Payloads.size(); ++I)
-    Objects.push_back(ConstantExpr::getAddrSpaceCast(
-        ConstantExpr::getInBoundsGetElementPtr(Word, Storage,
-                                               ConstantInt::get(Word, 2 * I)),
-        Pointer));
-  return Objects;
+/// A box for each value of a byte. A payload and the next tag share 16 bytes.
+Constant *HostConstantFolder::getByteBoxes(StringRef Type) {
+  constexpr unsigned Count = 256;
+  uint64_t Tag = *getSmallTag(Type);
+  SmallVector<uint64_t> Words;
+  for (uint64_t Payload = 0; Payload != Count; ++Payload)
+    Words.append({Payload, Tag});
+  Constant *First =
+      createConstantObject(DM, "_" + Type, B.getInt64(Tag),
+                           ConstantDataArray::get(B.getContext(), Words));
+  SmallVector<Constant *> Boxes;
+  for (uint64_t Index = 0; Index != Count; ++Index)
+    Boxes.push_back(ConstantExpr::getInBoundsGetElementPtr(
+        B.getInt8Ty(), First, B.getInt64(Index * HeapAlignment)));
+  return ConstantArray::get(ArrayType::get(B.getPtrTy(), Count), Boxes);
 }
 
 Constant *HostConstantFolder::getHostValue(GlobalVariable &GV) {
-  Constant *&Value = Values[&GV];
-  if (Value)
-    return Value;
-  // In an image, the loader fills the variable. Any distinct number will do for
-  // a type.
-  if (!GV.hasInitializer() || GV.getInitializer()->isNullValue())
-    return Value = getAddress(getUnnamedTag(NextUnnamed++));
-  return Value = GV.getInitializer();
+  // In an image, and from Julia 1.13, a loader fills the variable.
+  if (GV.hasInitializer() && !GV.getInitializer()->isNullValue())
+    return GV.getInitializer();
+  return makeLiteralAddress(B.getContext(), Objects.findHeldBy(GV)->Address);
 }
 
 Constant *HostConstantFolder::getRuntimeValue(GlobalVariable &GV) {
   StringRef Name = getRuntimeName(GV);
-  if (Name == "true" || Name == "false")
-    return createObjects(Name, getAddress(*getSmallTag("bool")),
-                         Name == "true")[0];
+  if (const HostObject *Described = Objects.find(HostObject::Runtime, Name))
+    return makeLiteralAddress(B.getContext(), Described->Address);
   if (StringRef Type = Name;
-      Type.consume_front("boxed_") && Type.consume_back("_cache")) {
-    SmallVector<Constant *> Boxes = createObjects(
-        Type, getAddress(*getSmallTag(Type)), to_vector(seq<uint64_t>(0, 256)));
-    return ConstantArray::get(ArrayType::get(Pointer, Boxes.size()), Boxes);
-  }
-  StringRef Type = Name == "nothing" ? "Nothing" : getSingletonException(GV);
-  return createObjects(Name, getTag(Type), 0)[0];
+      Type.consume_front("boxed_") && Type.consume_back("_cache"))
+    return getByteBoxes(Type);
+  if (Name == "true" || Name == "false")
+    return createConstantObject(DM, "_" + Name,
+                                B.getInt64(*getSmallTag("bool")),
+                                B.getInt64(Name == "true"));
+  const HostObject *Type = Objects.find(
+      HostObject::Type,
+      ("Core." + (Name == "nothing" ? "Nothing" : getSingletonException(GV)))
+          .str());
+  return createConstantObject(
+      DM, "_" + Name, B.getInt64(Type ? Type->Address : makeUpAddress()), {});
 }
 
 /// Replaces the loads of \p Address, which holds \p Content.
@@ -133,6 +115,7 @@ void HostConstantFolder::run() {
     }
   }
 
+  Objects.detachFromVariables([&] { return makeUpAddress(); });
   SmallVector<std::pair<GlobalVariable *, Constant *>> Folded;
   for (GlobalVariable *GV : to_vector(make_pointer_range(DM.M.globals())))
     if (isFoldedOnDevice(*GV))
@@ -149,21 +132,6 @@ void HostConstantFolder::run() {
           GV->getType()));
     GV->eraseFromParent();
   }
-}
-
-/// Julia 1.10 keeps references in allocas, where jl-device-check would not see
-/// a host address without optimization.
-static void promoteReferences(Function &F) {
-  SmallVector<AllocaInst *> Allocas;
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Alloca = dyn_cast<AllocaInst>(&I);
-        Alloca && isTrackedPointer(Alloca->getAllocatedType()) &&
-        isAllocaPromotable(Alloca))
-      Allocas.push_back(Alloca);
-  if (Allocas.empty())
-    return;
-  DominatorTree DT(F);
-  PromoteMemToReg(Allocas, DT);
 }
 
 /// A client tells its code about the GPU in variables that nothing writes.
@@ -195,11 +163,15 @@ static void foldRuntimeHaveFMA(Module &M) {
 
 void DeviceConstantsPass::lower(DeviceModule &DM) {
   foldRuntimeHaveFMA(DM.M);
-  HostConstantFolder(DM).run();
+  HostObjects Objects(DM.M);
+  if (Objects.isMalformed())
+    return abandon(DM.M, ErrorKind::Malformed,
+                   "each entry of !julia.objects must have an address, a kind, "
+                   "a name, a tag, and a size or else bytes and the ascending "
+                   "offsets of addresses in them");
+  HostConstantFolder(DM, Objects).run();
+  copyConstantObjects(DM, Objects);
   markConstants(DM);
-  for (Function &F : DM.M)
-    if (!F.isDeclaration())
-      promoteReferences(F);
 
   // Every GPU has fma, and has none of a CPU's features.
   for (CPUQueryInst *Query : DM.getCalls<CPUQueryInst>()) {

@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/PrintedIR.h"
 #include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
@@ -74,6 +75,8 @@ std::optional<DevicePlan> julia::planDeviceLowering(Module &M,
   };
   std::optional<DevicePlan> Plan;
   withDeviceModule(M, Opts, TM, [&](DeviceModule &DM) {
+    if (Error E = checkIsRaw(M))
+      return abandon(M, ErrorKind::Malformed, toString(std::move(E)));
     if (!verifyLimits(M) || !verifyDialect(DM.D))
       return removeAllCode(M);
     Plan = {Opts, DM.Target.Passes};

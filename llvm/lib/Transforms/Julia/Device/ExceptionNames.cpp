@@ -56,26 +56,30 @@ static const Value *stripCasts(const Value *V) {
   return V;
 }
 
-const GlobalValue *julia::getLoadedGlobal(const Value *V) {
-  const auto *Load = dyn_cast<LoadInst>(stripCasts(V));
-  return Load ? dyn_cast<GlobalValue>(stripCasts(Load->getPointerOperand()))
-              : nullptr;
+/// The name of the type \p Type, without its module and its parameters.
+static StringRef getBareName(const HostObject *Type) {
+  return Type && Type->Kind == HostObject::Type
+             ? Type->getShortName().split('{').first
+             : "";
 }
 
-StringRef julia::getAllocatedTypeName(const AllocInst &Alloc) {
-  const GlobalValue *GV = getLoadedGlobal(Alloc.getTypeTag());
-  StringRef Qualified = GV ? getTypeName(*GV) : "";
-  return Qualified.substr(Qualified.rfind('.') + 1);
+StringRef julia::getAllocatedTypeName(const AllocInst &Alloc,
+                                      const HostObjects &Objects) {
+  return getBareName(Objects.find(Alloc.getTypeTag()));
 }
 
 /// The type of \p Object, if it is a singleton, a new object, or the result of
 /// a function that returns a new object or is named like a constructor.
-static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
+static StringRef getObjectType(const Value *Object, const HostObjects &Objects,
+                               bool FollowCalls = true) {
   Object = stripCasts(Object);
-  if (const GlobalValue *GV = getLoadedGlobal(Object))
-    return getSingletonException(*GV);
+  if (const HostObject *Constant = Objects.find(Object))
+    return getBareName(Objects.find(Constant->Tag));
+  if (const auto *Load = dyn_cast<LoadInst>(Object))
+    if (const auto *GV = dyn_cast<GlobalValue>(stripCasts(Load->getOperand(0))))
+      return getSingletonException(*GV);
   if (const auto *Alloc = dyn_cast<AllocObjInst>(Object))
-    return getAllocatedTypeName(*Alloc);
+    return getAllocatedTypeName(*Alloc, Objects);
   const auto *Call = dyn_cast<CallBase>(Object);
   const Function *Maker = Call ? getTargetFunction(*Call) : nullptr;
   if (!Maker || !FollowCalls)
@@ -88,7 +92,7 @@ static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
     if (!Return)
       continue;
     StringRef Returned =
-        getObjectType(Return->getReturnValue(), /*FollowCalls=*/false);
+        getObjectType(Return->getReturnValue(), Objects, /*FollowCalls=*/false);
     if (Returned.empty() || (!Type.empty() && Type != Returned))
       return "";
     Type = Returned;
@@ -96,12 +100,13 @@ static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
   return Type;
 }
 
-std::string julia::nameException(const CallBase &Call) {
+std::string julia::nameException(const CallBase &Call,
+                                 const HostObjects &Objects) {
   const Function *Callee = getTargetFunction(Call);
   StringRef RuntimeName = Callee ? getRuntimeName(*Callee) : "";
   StringRef Type = getFixedException(RuntimeName);
   if (RuntimeName == "throw" && !Call.arg_empty())
-    Type = getObjectType(Call.getArgOperand(0));
+    Type = getObjectType(Call.getArgOperand(0), Objects);
   if (!Type.empty())
     return Type.str();
 

@@ -14,12 +14,11 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_EXCEPTIONNAMES_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_EXCEPTIONNAMES_H
 
+#include "HostObjects.h"
 #include "llvm/IR/InstrTypes.h"
 #include <string>
 
 namespace llvm::julia {
-
-class AllocInst;
 
 /// The function that \p Call runs, looking through julia.call. May be null.
 const Function *getTargetFunction(const CallBase &Call);
@@ -29,14 +28,12 @@ bool isRuntimeThrow(const Function &F);
 
 /// The type that \p Alloc makes, without its module. Empty if the IR does not
 /// tell.
-StringRef getAllocatedTypeName(const AllocInst &Alloc);
+StringRef getAllocatedTypeName(const AllocInst &Alloc,
+                               const HostObjects &Objects);
 
 /// The type of the exception that \p Call throws, such as "BoundsError". If the
 /// IR does not tell, "exception in" and the name of the throwing function.
-std::string nameException(const CallBase &Call);
-
-/// The variable that \p V is loaded from, apart from casts. May be null.
-const GlobalValue *getLoadedGlobal(const Value *V);
+std::string nameException(const CallBase &Call, const HostObjects &Objects);
 
 } // namespace llvm::julia
 

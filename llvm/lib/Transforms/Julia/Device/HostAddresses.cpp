@@ -7,247 +7,275 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// A host address flows from its sources through casts, offsets, merges, calls
-/// and returns. A merge with a device address needs care:
+/// A merge with a device address needs care:
 ///
-///   %node = phi ptr addrspace(10) [ NOTHING, %a ], [ %new, %b ]
+///   %node = phi ptr addrspace(10) [ SYMBOL, %a ], [ %new, %b ]
 ///
-/// may well be read, after a test has ruled out `nothing`. So a merge passes
-/// the property on only if all of its inputs have it, or if it is an object
-/// that nothing can have told apart from the others.
+/// may well be read, after a test of the object or of its type has ruled out
+/// the symbol. So an address does not flow past such a test.
 ///
-/// Cycles of merges call for an optimistic solution: mark all that the sources
-/// reach, unmark the merges that fail, and keep what the sources still reach.
-/// Each step handles an edge at most once.
+/// A literal in a device address space is the user's own pointer.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "HostAddresses.h"
+#include "Placeholders.h"
 #include "Symbols.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 using namespace llvm;
 using namespace llvm::julia;
+using namespace llvm::PatternMatch;
 
-/// A literal in a device address space is the user's own pointer.
 static bool mayPointToHost(Type *Ty) {
   return isPointerIn(Ty, AddrSpace::Generic) || isSpecialPointer(Ty);
 }
 
-/// Up to Julia 1.11 a Ptr is an integer, and its offsets are additions. This
-/// takes a number for an address if it is where a heap or an image can be.
-static bool isHostLiteral(const Value *V) {
-  if (const auto *Number = dyn_cast<ConstantInt>(V))
-    return Number->getBitWidth() == 64 &&
-           Number->getValue().getActiveBits() > 40 &&
-           Number->getValue().getActiveBits() <= 56;
-  const auto *Expr = dyn_cast<ConstantExpr>(V);
-  while (Expr && (Expr->getOpcode() == Instruction::AddrSpaceCast ||
-                  Expr->getOpcode() == Instruction::GetElementPtr))
-    Expr = dyn_cast<ConstantExpr>(Expr->getOperand(0));
-  return Expr && Expr->getOpcode() == Instruction::IntToPtr &&
-         mayPointToHost(Expr->getType()) &&
-         isa<ConstantInt>(Expr->getOperand(0));
+/// No system maps the pages around null, so a number there is an offset.
+static bool isAddress(const Value *V) {
+  const auto *Number = dyn_cast<ConstantInt>(V);
+  return Number && Number->getValue().sge(getUnnamedTag(0));
 }
 
-static bool isSource(const DeviceModule &DM, const Instruction &I) {
-  if (isa<TypeOfInst>(I))
-    return true;
-  const auto *Load = dyn_cast<LoadInst>(&I);
-  if (!Load || !mayPointToHost(I.getType()))
-    return false;
-  const Value *Holder = getUnderlyingObject(Load->getPointerOperand());
-  if (const auto *GV = dyn_cast<GlobalVariable>(Holder))
-    return getSymbolKind(*GV) == SymbolKind::HostConstant;
-  // A reference inside a struct that the host passed.
-  const auto *Arg = dyn_cast<Argument>(Holder);
-  return Arg && isTrackedPointer(I.getType()) &&
-         DM.isKernel(*Arg->getParent()) && Arg->getPointeeInMemoryValueType();
-}
-
-/// Whether one input on the host is enough to put \p V there.
-static bool takesAnyInput(const Value *V, bool IsCompared) {
-  if (isa<BinaryOperator>(V))
-    return true;
-  // Julia knows the size only of an object with a concrete type.
+/// Whether the integer \p V is a literal, or one plus an offset. Up to Julia
+/// 1.11 that is the form of a constant Ptr.
+static bool isBasedOnLiteral(const Value *V,
+                             SmallPtrSetImpl<const Value *> &Seen) {
+  if (isa<Constant>(V) || Seen.size() == 32 || !Seen.insert(V).second)
+    return isAddress(V);
+  auto Recurse = [&](const Value *Input) {
+    return isBasedOnLiteral(Input, Seen);
+  };
   if (const auto *Arg = dyn_cast<Argument>(V))
-    return Arg->getDereferenceableBytes() ||
-           (Arg->getType()->isPointerTy() && !IsCompared);
-  // A derived pointer may be the box of a Union, which its selector guards.
-  return isa<PHINode, SelectInst>(V) &&
-         (isTrackedPointer(V->getType()) ||
-          isPointerIn(V->getType(), AddrSpace::Generic)) &&
-         !IsCompared;
+    return any_of(Arg->getParent()->users(), [&](const User *U) {
+      const auto *Call = dyn_cast<CallBase>(U);
+      return Call && Call->getCalledFunction() == Arg->getParent() &&
+             Recurse(Call->getArgOperand(Arg->getArgNo()));
+    });
+  if (isa<PHINode, SelectInst>(V))
+    return any_of(drop_begin(cast<User>(V)->operands(), isa<SelectInst>(V)),
+                  Recurse);
+  const Value *Left = nullptr;
+  const Value *Right = nullptr;
+  return PatternMatch::match(V, m_Add(m_Value(Left), m_Value(Right))) &&
+         ((isOffset(Right) && !isAddress(Right) && Recurse(Left)) ||
+          (isOffset(Left) && Recurse(Right)));
 }
 
-/// The index of the one pointer in \p Ty, if that is a struct like the one that
-/// Julia returns a Union in. Such a struct stands for its pointer.
-static std::optional<unsigned> findOnlyPointer(Type *Ty) {
-  auto IsPointer = [](Type *Field) { return Field->isPointerTy(); };
-  if (!Ty->isStructTy() || count_if(Ty->subtypes(), IsPointer) != 1)
-    return std::nullopt;
-  return find_if(Ty->subtypes(), IsPointer) - Ty->subtype_begin();
-}
-
-using Edges = DenseMap<const Value *, SmallVector<const Value *, 2>>;
-
-/// Follows \p Next from \p Worklist, as far as \p Enter returns true.
-static void walk(const Edges &Next, SmallVector<const Value *> Worklist,
-                 function_ref<bool(const Value *)> Enter) {
-  while (!Worklist.empty())
-    if (auto It = Next.find(Worklist.pop_back_val()); It != Next.end())
-      copy_if(It->second, std::back_inserter(Worklist), Enter);
-}
-
-namespace {
-/// Which values take their address from which. A block, the entry of a
-/// function, stands for what that function returns.
-struct FlowGraph {
-  void add(const Value *From, const Value *To) {
-    if (std::optional<unsigned> Index = findOnlyPointer(From->getType()))
-      if (const auto *C = dyn_cast<Constant>(From))
-        From = C->getAggregateElement(*Index);
-    if (isa<UndefValue, ConstantPointerNull>(From))
-      return;
-    Inputs[To].push_back(From);
-    auto &Next = Outputs[From];
-    Next.push_back(To);
-    if (Next.size() == 1 && isHostLiteral(From))
-      Sources.push_back(From);
+/// Whether \p V makes an address on the host out of something else.
+static bool isOrigin(const Value *V) {
+  if (!mayPointToHost(V->getType()))
+    return false;
+  if (Operator::getOpcode(V) == Instruction::IntToPtr) {
+    SmallPtrSet<const Value *, 8> Seen;
+    return isBasedOnLiteral(cast<User>(V)->getOperand(0), Seen);
   }
-  void add(const Instruction &I);
+  if (const auto *Load = dyn_cast<LoadInst>(V)) {
+    const auto *GV =
+        dyn_cast<GlobalVariable>(Load->getOperand(0)->stripPointerCasts());
+    return GV && getSymbolKind(*GV) == SymbolKind::HostConstant;
+  }
+  return isa<TypeOfInst>(V);
+}
 
-  SmallVector<const Value *> Sources;
-  /// What is compared with something other than null.
-  SmallVector<const Value *> Compared;
-  Edges Inputs, Outputs;
-};
-} // namespace
+/// The object that \p V is, or points into.
+static const Value *getBase(const Value *V) {
+  // Unreachable code may go in a circle.
+  for (unsigned Depth = 0; Depth != 32; ++Depth) {
+    if (const auto *Loaded = dyn_cast<GCLoadedInst>(V))
+      V = Loaded->getData();
+    else if (isa<GEPOperator, AddrSpaceCastOperator, BitCastOperator,
+                 PtrToIntOperator, FreezeInst, PointerFromObjrefInst>(V))
+      V = cast<User>(V)->getOperand(0);
+  }
+  return V;
+}
 
-void FlowGraph::add(const Instruction &I) {
-  if (const auto *Return = dyn_cast<ReturnInst>(&I)) {
-    if (const Value *V = Return->getReturnValue())
-      add(V, &I.getFunction()->getEntryBlock());
-  } else if (isa<ICmpInst>(I)) {
-    if (!isa<ConstantPointerNull>(I.getOperand(1)))
-      append_range(Compared, I.operand_values());
-  } else if (const auto *Raw = dyn_cast<PointerFromObjrefInst>(&I)) {
-    add(Raw->getObject(), &I);
-  } else if (const auto *Loaded = dyn_cast<GCLoadedInst>(&I)) {
-    add(Loaded->getData(), &I);
-  } else if (const auto *Call = dyn_cast<CallInst>(&I)) {
-    const Function *Callee = Call->getCalledFunction();
-    if (!Callee || Callee->isDeclaration())
-      return;
-    add(&Callee->getEntryBlock(), &I);
-    for (auto [Param, Arg] : zip(Callee->args(), Call->args()))
-      add(Arg, &Param);
-  } else if (const auto *Insert = dyn_cast<InsertValueInst>(&I)) {
-    if (std::optional<unsigned> Index = findOnlyPointer(I.getType()))
-      add(Insert->getIndices()[0] == *Index ? Insert->getInsertedValueOperand()
-                                            : Insert->getAggregateOperand(),
-          &I);
-  } else if (const auto *Extract = dyn_cast<ExtractValueInst>(&I)) {
-    const Value *Whole = Extract->getAggregateOperand();
-    if (findOnlyPointer(Whole->getType()) == Extract->getIndices()[0])
-      add(Whole, &I);
-  } else if (isa<GetElementPtrInst, FreezeInst, AddrSpaceCastInst, BitCastInst,
-                 PtrToIntInst>(I) ||
-             (isa<IntToPtrInst>(I) && mayPointToHost(I.getType())) ||
-             (I.getOpcode() == Instruction::Sub &&
-              isa<ConstantInt>(I.getOperand(1)))) {
-    add(I.getOperand(0), &I);
-  } else if (isa<PHINode, SelectInst>(I) || I.getOpcode() == Instruction::Add) {
-    for (const Value *V : drop_begin(I.operands(), isa<SelectInst>(I)))
-      add(V, &I);
+/// The operands through which \p I may read or write.
+static SmallVector<const Use *, 2> getAccessedOperands(const Instruction &I) {
+  if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
+    return {&I.getOperandUse(0)};
+  if (isa<StoreInst>(I))
+    return {&I.getOperandUse(StoreInst::getPointerOperandIndex())};
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || classify(Call) != IntrinsicKind::None ||
+      !Call->mayReadOrWriteMemory() || isAssumeLikeIntrinsic(Call))
+    return {};
+  const Function *Callee = Call->getCalledFunction();
+  if (Callee ? !Callee->isDeclaration() : !Call->isInlineAsm())
+    return {};
+  SmallVector<const Use *, 2> Operands;
+  for (const Use &Arg : Call->args())
+    if (Arg->getType()->isPointerTy() || !isa<IntrinsicInst>(Call))
+      Operands.push_back(&Arg);
+  return Operands;
+}
+
+bool julia::accessesHostDirectly(const Instruction &I,
+                                 const HostObjects &Objects) {
+  return any_of(getAccessedOperands(I), [&](const Use *U) {
+    const Value *Base = getBase(*U);
+    if (!isOrigin(Base))
+      return false;
+    const HostObject *Object = Objects.find(Base);
+    return !Object || !Object->Bytes;
+  });
+}
+
+void HostAddresses::addTest(const ICmpInst &Compare) {
+  for (unsigned Side : {0, 1}) {
+    std::optional<uint64_t> Number =
+        getLiteralAddress(getBase(Compare.getOperand(Side)));
+    const Value *Tested = getBase(Compare.getOperand(1 - Side));
+    if (!Number || isa<GEPOperator>(Compare.getOperand(Side)) ||
+        isa<GEPOperator>(Compare.getOperand(1 - Side)))
+      continue;
+    Tests[Tested].push_back({&Compare, *Number, /*IsOfTag=*/false});
+    if (const auto *TypeOf = dyn_cast<TypeOfInst>(Tested))
+      Tests[getBase(TypeOf->getObject())].push_back(
+          {&Compare, *Number, /*IsOfTag=*/true});
   }
 }
 
-HostAddresses::HostAddresses(const DeviceModule &DM) {
-  FlowGraph Graph;
+/// Whether \p U matters only when \p Condition has the \p Outcome.
+bool HostAddresses::isDecidedAt(const Value &Condition, bool Outcome,
+                                const Use &U, unsigned Depth) {
+  return any_of(Condition.users(), [&](const User *Next) {
+    if (const auto *Branch = dyn_cast<BranchInst>(Next)) {
+      const Function *F = Branch->getFunction();
+      std::unique_ptr<DominatorTree> &DT = Trees[F];
+      if (!DT)
+        DT = std::make_unique<DominatorTree>(const_cast<Function &>(*F));
+      BasicBlockEdge Edge(Branch->getParent(), Branch->getSuccessor(!Outcome));
+      return Edge.isSingleEdge() && DT->dominates(Edge, U);
+    }
+    if (Next == U.getUser() && isa<SelectInst>(Next))
+      return Next->getOperand(0) == &Condition &&
+             U.getOperandNo() == (Outcome ? 1 : 2);
+    if (Depth == 4)
+      return false;
+    if (PatternMatch::match(Next, m_Not(m_Value())))
+      return isDecidedAt(*Next, !Outcome, U, Depth + 1);
+    return (Outcome ? PatternMatch::match(Next, m_LogicalAnd())
+                    : PatternMatch::match(Next, m_LogicalOr())) &&
+           isDecidedAt(*Next, Outcome, U, Depth + 1);
+  });
+}
+
+bool HostAddresses::isRuledOut(const Use &U, const Value *Origin) {
+  auto It = isa<Constant>(U) ? Tests.end() : Tests.find(getBase(U));
+  std::optional<uint64_t> Address = getLiteralAddress(Origin);
+  if (It == Tests.end() || !Address)
+    return false;
+  const HostObject *Object = Objects.find(*Address);
+  return any_of(It->second, [&](const Test &T) {
+    if (T.IsOfTag && !(Object && Object->Tag))
+      return false;
+    bool IsEqual = T.Number == (T.IsOfTag ? Object->Tag : *Address);
+    bool Outcome = IsEqual == T.Compare->isTrueWhenEqual();
+    return isDecidedAt(*T.Compare, !Outcome, U);
+  });
+}
+
+HostAddresses::HostAddresses(const DeviceModule &DM, const HostObjects &Objects)
+    : AddressFlow(DM.M), Objects(Objects) {
+  bool LoadsReferences = false;
   for (const Function &F : DM.M) {
     for (const Instruction &I : instructions(F)) {
-      if (isSource(DM, I))
-        Graph.Sources.push_back(&I);
-      else
-        Graph.add(I);
+      LoadsReferences |=
+          isa<LoadInst>(I) && containsSpecialPointer(I.getType());
+      if (const auto *Compare = dyn_cast<ICmpInst>(&I);
+          Compare && Compare->isEquality())
+        addTest(*Compare);
     }
   }
+  for (const Function &F : DM.M) {
+    if (!DM.isKernel(F))
+      continue;
+    for (const Argument &Arg : F.args()) {
+      if (isTrackedPointer(Arg.getType()))
+        addOrigin(Arg);
+      else if (LoadsReferences && Arg.getPointeeInMemoryValueType())
+        addOriginWithin(Arg);
+    }
+  }
+  solve(isOrigin);
+}
 
-  DenseSet<const Value *> Marked(Graph.Sources.begin(), Graph.Sources.end());
-  walk(Graph.Outputs, Graph.Sources,
-       [&](const Value *V) { return Marked.insert(V).second; });
+SmallVector<const Value *, 2> HostAddresses::getOrigins(const Use &U) {
+  SmallVector<const Value *, 2> Origins;
+  for (const Fact &F : getFacts(U))
+    if (F.IsFollowed && !is_contained(Origins, F.Object) &&
+        !isRuledOut(U, F.Object))
+      Origins.push_back(F.Object);
+  return Origins;
+}
 
-  DenseSet<const Value *> Compared(Graph.Compared.begin(),
-                                   Graph.Compared.end());
-  walk(Graph.Inputs, Graph.Compared,
-       [&](const Value *V) { return Compared.insert(V).second; });
-  auto TakesAny = [&](const Value *V) {
-    return takesAnyInput(V, Compared.contains(V));
+/// The driver's vprintf gets its arguments in a buffer, and reads through one
+/// only for %s.
+const Value *HostAddresses::findPrinted(const CallBase &Print) {
+  const Value *Text = Print.getArgOperand(0);
+  if (const auto *Cast = dyn_cast<PtrToIntOperator>(Text))
+    Text = Cast->getPointerOperand();
+  StringRef Format;
+  if (Text->getType()->isPointerTy() &&
+      getConstantStringInfo(Text->stripPointerCasts(), Format) &&
+      !Regex("%[^%a-zA-Z]*s").match(Format))
+    return nullptr;
+  for (const Fact &Buffer : getFacts(Print.getArgOperand(1)))
+    for (const Fact &Content : getContents(Buffer))
+      if (Content.IsFollowed)
+        return Content.Object;
+  return nullptr;
+}
+
+const Value *HostAddresses::findAccess(const Instruction &I) {
+  if (isa<TypeOfInst>(I))
+    for (const Value *Origin : getOrigins(I.getOperandUse(0)))
+      if (const HostObject *Object = Objects.find(Origin);
+          !Object || !Object->Tag)
+        return Origin;
+  for (const Use *U : getAccessedOperands(I))
+    if (SmallVector<const Value *, 2> Found = getOrigins(*U); !Found.empty())
+      return Found.front();
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (Call && Call->getCalledOperand()->getName() == "vprintf" &&
+      Call->arg_size() == 2)
+    return findPrinted(*Call);
+  return nullptr;
+}
+
+bool HostAddresses::isStandIn(const Value *Origin) const {
+  const HostObject *Object = Objects.find(Origin);
+  return Object && Object->IsStandIn;
+}
+
+const Value *HostAddresses::findFalseIdentity(const Instruction &I) {
+  if (const auto *Store = dyn_cast<StoreInst>(&I)) {
+    if (none_of(getFacts(Store->getPointerOperand()), isOutside))
+      return nullptr;
+    for (const Value *Origin : getOrigins(I.getOperandUse(0)))
+      if (isStandIn(Origin))
+        return Origin;
+  }
+  if (!isa<ICmpInst>(I))
+    return nullptr;
+  // The device's own `nothing` is not where the host's is.
+  auto IsDevicesOwn = [&](const Fact &F) {
+    return F.IsFollowed ? isStandIn(F.Object)
+                        : isa_and_present<GlobalVariable>(F.Object);
   };
-  auto IsOutside = [&](const Value *V) { return !Marked.contains(V); };
-  SmallVector<const Value *> Failed;
-  for (const Value *V : Marked)
-    if (any_of(Graph.Inputs.lookup(V), IsOutside) && !TakesAny(V))
-      Failed.push_back(V);
-  for (const Value *V : Failed)
-    Marked.erase(V);
-  walk(Graph.Outputs, Failed, [&](const Value *V) {
-    return Marked.contains(V) && !TakesAny(V) && Marked.erase(V);
-  });
-
-  Values.insert(Graph.Sources.begin(), Graph.Sources.end());
-  walk(Graph.Outputs, Graph.Sources, [&](const Value *V) {
-    return Marked.contains(V) && Values.insert(V).second;
-  });
-}
-
-bool HostAddresses::contains(const Value *V) const {
-  return Values.contains(V) || isHostLiteral(V);
-}
-
-bool HostAddresses::isAccessedBy(const Instruction &I) const {
-  if (const Value *Address = getLoadStorePointerOperand(&I))
-    return contains(Address);
-  if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I))
-    return contains(RMW->getPointerOperand());
-  if (const auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
-    return contains(Exchange->getPointerOperand());
-  if (const auto *TypeOf = dyn_cast<TypeOfInst>(&I))
-    return contains(TypeOf->getObject());
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call && Call->getIntrinsicID() != Intrinsic::not_intrinsic &&
-         Call->mayReadOrWriteMemory() && !Call->isAssumeLikeIntrinsic() &&
-         any_of(Call->args(), [&](const Value *V) {
-           return V->getType()->isPointerTy() && contains(V);
-         });
-}
-
-SmallVector<Constant *> julia::findEscapingHostObjects(Module &M) {
-  SetVector<Constant *, SmallVector<Constant *>> Objects;
-  for (Function &F : M) {
-    for (Instruction &I : instructions(F)) {
-      if (isa<ICmpInst>(I) ||
-          (classify(&I) != IntrinsicKind::None && !isa<GenericCallInst>(I)))
-        continue;
-      for (Value *V : I.operands()) {
-        if (std::optional<unsigned> Index = findOnlyPointer(V->getType());
-            Index && isa<Constant>(V))
-          V = cast<Constant>(V)->getAggregateElement(*Index);
-        // An object may be chosen before it is cast to a tracked pointer.
-        if (isHostLiteral(V) &&
-            (isTrackedPointer(V->getType()) ||
-             (V->getType()->isPointerTy() && isa<PHINode, SelectInst>(I))))
-          Objects.insert(cast<Constant>(V));
-      }
-    }
-  }
-  return Objects.takeVector();
+  for (unsigned Side : {0, 1})
+    for (const Value *Origin : getOrigins(I.getOperandUse(Side)))
+      if (isa<Argument>(Origin) &&
+          any_of(getFacts(I.getOperand(1 - Side)), IsDevicesOwn))
+        return Origin;
+  return nullptr;
 }
 
 const GlobalValue *julia::findHostSymbol(const Instruction &I) {

@@ -16,29 +16,52 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_HOSTADDRESSES_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_HOSTADDRESSES_H
 
-#include "DeviceModule.h"
-#include "llvm/ADT/DenseSet.h"
+#include "AddressFlow.h"
+#include "HostObjects.h"
+#include "llvm/IR/Dominators.h"
 
 namespace llvm::julia {
 
-/// The values of a module that hold an address on the host, as far as that can
-/// be told without following memory.
-class HostAddresses {
+/// Tells where the addresses on the host come to. Each is known by its
+/// *origin*: a literal, a parameter of a kernel, or an instruction.
+class HostAddresses : AddressFlow {
 public:
-  explicit HostAddresses(const DeviceModule &DM);
+  HostAddresses(const DeviceModule &DM, const HostObjects &Objects);
 
-  bool contains(const Value *V) const;
+  /// The origins of what may be in \p U.
+  SmallVector<const Value *, 2> getOrigins(const Use &U);
 
-  /// Whether \p I reads or writes memory on the host.
-  bool isAccessedBy(const Instruction &I) const;
+  /// The origin of an address that \p I may need the host's memory for, or
+  /// null.
+  const Value *findAccess(const Instruction &I);
+
+  /// The origin of an address that \p I takes for the one that the host has
+  /// for the object, although it is not, or the other way round. May be null.
+  const Value *findFalseIdentity(const Instruction &I);
 
 private:
-  DenseSet<const Value *> Values;
+  /// A comparison of an object, or of its tag, with a number.
+  struct Test {
+    const ICmpInst *Compare;
+    uint64_t Number;
+    bool IsOfTag;
+  };
+
+  void addTest(const ICmpInst &Compare);
+  bool isDecidedAt(const Value &Condition, bool Outcome, const Use &U,
+                   unsigned Depth = 0);
+  bool isRuledOut(const Use &U, const Value *Origin) override;
+  const Value *findPrinted(const CallBase &Print);
+  bool isStandIn(const Value *Origin) const;
+
+  const HostObjects &Objects;
+  DenseMap<const Value *, SmallVector<Test, 1>> Tests;
+  DenseMap<const Function *, std::unique_ptr<DominatorTree>> Trees;
 };
 
-/// The host objects that \p M stores, passes on or merges with others, and that
-/// may thus turn up as any object.
-SmallVector<Constant *> findEscapingHostObjects(Module &M);
+/// Whether \p I plainly accesses host memory, as seen without following any
+/// address.
+bool accessesHostDirectly(const Instruction &I, const HostObjects &Objects);
 
 /// A symbol that only Julia's runtime can define, among the operands of \p I or
 /// within the constants and variables that they refer to. Null if there is

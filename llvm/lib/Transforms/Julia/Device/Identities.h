@@ -31,10 +31,6 @@ inline constexpr StringLiteral HostArgumentHint =
 /// "argument 2 (name)", counted without the kernel state.
 std::string describeArgument(const Argument &Arg);
 
-/// An instruction that may need more of \p Reference than its identity, if
-/// there is one.
-Instruction *findUseOfContents(Argument &Reference, unsigned GlobalAddrSpace);
-
 } // namespace llvm::julia
 
 #endif // LLVM_LIB_TRANSFORMS_JULIA_DEVICE_IDENTITIES_H

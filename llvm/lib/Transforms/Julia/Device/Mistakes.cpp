@@ -19,20 +19,23 @@ using namespace llvm::julia;
 using namespace llvm::PatternMatch;
 
 /// The name of the symbol or function \p V in backquotes, if the module has it.
-static std::string quoteName(const Value *V) {
-  const GlobalValue *GV = getLoadedGlobal(V);
-  StringRef Name = GV ? getObjectName(*GV) : "";
+static std::string quoteName(const Value *V, const HostObjects &Objects) {
+  const HostObject *Object = Objects.find(V);
+  StringRef Name = Object ? Object->getShortName() : "";
   return Name.empty() ? "" : (" `" + Name + "`").str();
 }
 
-std::optional<Mistake> julia::getMistake(const CallBase &Call) {
+std::optional<Mistake> julia::getMistake(const CallBase &Call,
+                                         const HostObjects &Objects) {
   const Function *Callee = getTargetFunction(Call);
   if (!Callee || !isa<GenericCallInst>(Call))
     return std::nullopt;
   // The first argument of a julia.call is its target. A builtin does not get
   // itself as the second.
   auto NameArgument = [&](unsigned Index) {
-    return Index < Call.arg_size() ? quoteName(Call.getArgOperand(Index)) : "";
+    return Index < Call.arg_size()
+               ? quoteName(Call.getArgOperand(Index), Objects)
+               : "";
   };
   StringRef Name = getRuntimeName(*Callee);
   if (Name == "apply_generic" || Name == "f_throw_methoderror")

@@ -17,6 +17,7 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_MISTAKES_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_MISTAKES_H
 
+#include "HostObjects.h"
 #include "llvm/IR/InstrTypes.h"
 #include <optional>
 
@@ -30,7 +31,8 @@ struct Mistake {
 };
 
 /// What is wrong with \p Call, which is known not to return.
-std::optional<Mistake> getMistake(const CallBase &Call);
+std::optional<Mistake> getMistake(const CallBase &Call,
+                                  const HostObjects &Objects);
 
 /// Whether only a test of a value's type leads to \p BB.
 bool isArmOfUnionSplit(const BasicBlock &BB);

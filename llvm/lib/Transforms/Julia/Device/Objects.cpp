@@ -165,39 +165,48 @@ static void replaceWith(Instruction *Old, Value *New) {
   Old->eraseFromParent();
 }
 
-/// A function that tells whether an object is one of \p Objects. Null if there
-/// are none.
-static Function *createMembershipTest(Module &M, ArrayRef<Constant *> Objects) {
-  if (Objects.empty())
-    return nullptr;
-  IRBuilder<> B(M.getContext());
-  Function *F =
-      Function::Create(FunctionType::get(B.getInt1Ty(), {B.getPtrTy()}, false),
-                       GlobalValue::InternalLinkage, "julia_is_on_host", M);
-  // A call for each type test, and not a comparison for each object too.
-  if (Objects.size() <= 4)
-    F->addFnAttr(Attribute::AlwaysInline);
-  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
-  SmallVector<Value *> Matches;
-  for (Constant *Object : Objects)
-    Matches.push_back(B.CreateICmpEQ(
-        F->getArg(0), B.CreateAddrSpaceCast(Object, B.getPtrTy())));
-  B.CreateRet(B.CreateOr(Matches));
-  return F;
-}
+/// The tag of an object on the host is read from a stand-in on the device.
+static void lowerTypeTests(DeviceModule &DM) {
+  SmallVector<TypeOfInst *> Tests = DM.getCalls<TypeOfInst>();
+  if (Tests.empty())
+    return;
+  HostObjects Objects(DM.M);
+  HostAddresses Host(DM, Objects);
+  SmallVector<SmallVector<const Value *, 2>> Origins;
+  for (TypeOfInst *TypeOf : Tests)
+    Origins.push_back(Host.getOrigins(TypeOf->getArgOperandUse(0)));
 
-/// An object on the host that has come through memory escapes jl-device-check.
-/// The IR does not tell its type, but a throw is better than a wild read.
-static void lowerTypeOf(TypeOfInst &TypeOf, Function *IsOnHost) {
-  IRBuilder<> B(&TypeOf);
-  Value *Object = TypeOf.getObject();
-  if (IsOnHost)
-    throwIf(
-        B, B.CreateCall(IsOnHost, B.CreateAddrSpaceCast(Object, B.getPtrTy())),
-        "the type of an object on the host is not known; test with === first");
-  replaceWith(&TypeOf,
-              B.CreateAlignedLoad(TypeOf.getType(), getTagAddress(B, Object),
-                                  Align(TagSize)));
+  DenseMap<uint64_t, Constant *> StandIns;
+  for (auto [TypeOf, OnHost] : zip_equal(Tests, Origins)) {
+    IRBuilder<> B(TypeOf);
+    Value *Given = TypeOf->getObject();
+    Value *Readable = Given;
+    auto AsGiven = [&](Constant *C) {
+      return B.CreateAddrSpaceCast(C, Given->getType());
+    };
+    for (const Value *Origin : OnHost) {
+      // jl-device-check refuses the others.
+      const HostObject *Object =
+          isa<Constant>(Origin) ? Objects.find(Origin) : nullptr;
+      if (!Object)
+        continue;
+      Constant *&StandIn = StandIns[Object->Tag];
+      if (!StandIn)
+        StandIn = createConstantObject(DM, "", B.getInt64(Object->Tag), {});
+      Value *Address =
+          AsGiven(makeLiteralAddress(B.getContext(), Object->Address));
+      Readable = B.CreateSelect(B.CreateICmpEQ(Given, Address),
+                                AsGiven(StandIn), Readable);
+    }
+    TypeOf->setArgOperand(0, Readable);
+  }
+  for (TypeOfInst *TypeOf : Tests) {
+    IRBuilder<> B(TypeOf);
+    replaceWith(TypeOf,
+                B.CreateAlignedLoad(TypeOf->getType(),
+                                    getTagAddress(B, TypeOf->getObject()),
+                                    Align(TagSize)));
+  }
 }
 
 /// There is no collector to let run during a call, and jl-device-boxes has
@@ -228,10 +237,8 @@ void DeviceObjectsPass::lower(DeviceModule &DM) {
   // Only dead address computations can still use it.
   for (GetPGCStackInst *Getter : DM.getCalls<GetPGCStackInst>())
     replaceWith(Getter, PoisonValue::get(Getter->getType()));
-  Function *IsOnHost =
-      createMembershipTest(DM.M, findEscapingHostObjects(DM.M));
-  for (TypeOfInst *TypeOf : DM.getCalls<TypeOfInst>())
-    lowerTypeOf(*TypeOf, IsOnHost);
+  lowerTypeTests(DM);
+  HostObjects::erase(DM.M);
 
   Heap Objects(DM);
   for (AllocInst *Alloc : DM.getCalls<AllocInst>()) {

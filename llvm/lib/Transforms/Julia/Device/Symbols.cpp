@@ -75,13 +75,6 @@ StringRef julia::getTypeName(const GlobalValue &GV) {
   return Name.consume_front("+") ? Name.rsplit('#').first : "";
 }
 
-StringRef julia::getObjectName(const GlobalValue &GV) {
-  StringRef Name = GV.getName();
-  if (!Name.consume_front("jl_sym#") && !Name.consume_front("jl_function#"))
-    return "";
-  return Name.rsplit('#').first;
-}
-
 StringRef julia::getSingletonException(const GlobalValue &GV) {
   return StringSwitch<StringRef>(getRuntimeName(GV))
       .Case("diverror_exception", "DivideError")
@@ -93,22 +86,10 @@ StringRef julia::getSingletonException(const GlobalValue &GV) {
       .Default("");
 }
 
-GlobalVariable *julia::findCoreType(Module &M, StringRef Name) {
-  for (GlobalVariable &GV : M.globals())
-    if (StringRef Type = getTypeName(GV);
-        Type.consume_front("Core.") && Type == Name)
-      return &GV;
-  return nullptr;
-}
-
 bool julia::isFoldedOnDevice(const GlobalValue &GV) {
-  const auto *Variable = dyn_cast<GlobalVariable>(&GV);
-  if (!Variable)
+  if (!isa<GlobalVariable>(GV))
     return false;
-  if (getSymbolKind(GV) == SymbolKind::HostConstant &&
-      (!getTypeName(GV).empty() ||
-       (Variable->hasInitializer() &&
-        !Variable->getInitializer()->isNullValue())))
+  if (getSymbolKind(GV) == SymbolKind::HostConstant)
     return true;
   StringRef Name = getRuntimeName(GV);
   return Name.ends_with("_exception") ||

@@ -48,19 +48,12 @@ StringRef getRuntimeName(const GlobalValue &GV);
 /// Empty if it is not known to be a type.
 StringRef getTypeName(const GlobalValue &GV);
 
-/// The name of the symbol or function that the host constant \p GV stands for.
-/// Empty if it is not known to be either.
-StringRef getObjectName(const GlobalValue &GV);
-
 /// The type of the exception that the runtime keeps as the variable \p GV, such
 /// as "DivideError". Empty for any other variable.
 StringRef getSingletonException(const GlobalValue &GV);
 
 /// Whether jl-device-constants gives the variable \p GV a value on the device.
 bool isFoldedOnDevice(const GlobalValue &GV);
-
-/// The host constant for the type \p Name of Julia's Core module. May be null.
-GlobalVariable *findCoreType(Module &M, StringRef Name);
 
 /// The tag of a primitive type whose tag is a small number, by the name that
 /// the runtime has for it, such as "int64".

@@ -87,7 +87,7 @@ struct BlockState {
 
 class ThrowCutter {
 public:
-  explicit ThrowCutter(DeviceModule &DM) : DM(DM), Host(DM) {}
+  explicit ThrowCutter(DeviceModule &DM) : DM(DM), Objects(DM.M) {}
 
   void run(ArrayRef<Function *> SCC);
 
@@ -107,8 +107,7 @@ private:
   std::optional<std::string> cut(Function &F);
 
   DeviceModule &DM;
-  /// It goes stale as code is deleted, but what is added holds no address.
-  HostAddresses Host;
+  HostObjects Objects;
   DenseMap<const Function *, Summary> Summaries;
 
   // Of the current function.
@@ -203,7 +202,7 @@ Effects ThrowCutter::getCallEffects(const CallBase &Call) const {
 }
 
 Effects ThrowCutter::getEffects(const Instruction &I) const {
-  if (Host.isAccessedBy(I))
+  if (accessesHostDirectly(I, Objects))
     return {Need::Runtime};
   if (const GlobalValue *Symbol = findHostSymbol(I)) {
     if (getRuntimeName(*Symbol).starts_with("box_"))
@@ -239,13 +238,13 @@ std::optional<Throw> ThrowCutter::getThrow(Instruction &I) const {
     // Without a summary, this is a recursion that never returns.
     if (It == Summaries.end() && Callee->doesNotReturn() &&
         getSymbolKind(*Callee) != SymbolKind::Other)
-      return Throw{Call, nameException(*Call), /*Stays=*/false};
+      return Throw{Call, nameException(*Call, Objects), /*Stays=*/false};
   }
   Effects Does = isDeadEnd(*Call) ? getEffects(I) : Effects();
   if ((Callee && isRuntimeThrow(*Callee)) ||
       (Does.Needs == Need::Runtime && !Does.IsRefused &&
        !Does.IsPlainlyVisible))
-    return Throw{Call, nameException(*Call), /*Stays=*/false};
+    return Throw{Call, nameException(*Call, Objects), /*Stays=*/false};
   return std::nullopt;
 }
 
@@ -399,7 +398,7 @@ StringRef ThrowCutter::settleMistakes(Function &F) {
       auto *Call = dyn_cast<CallInst>(&I);
       if (!Call || !isDeadEnd(*Call))
         continue;
-      std::optional<Mistake> Own = getMistake(*Call);
+      std::optional<Mistake> Own = getMistake(*Call, Objects);
       auto Callee = Summaries.find(getTargetFunction(*Call));
       StringRef Exception = Own                         ? Own->Exception
                             : Callee != Summaries.end() ? Callee->second.Failure

@@ -85,10 +85,11 @@ entry:
   store i8 1, ptr addrspace(10) %either
 ; CHECK: {{^}}in host: the kernel uses an object in host memory
 ; CHECK-NEXT: store i8 2, ptr %raw
-  %sum = add i64 %offset, 140000000000000
+  %scaled = shl i64 %offset, 3
+  %sum = add i64 %scaled, 140000000000000
   %raw = inttoptr i64 %sum to ptr
   store i8 2, ptr %raw
-; CHECK: {{^}}in host: the kernel uses an object in host memory
+; CHECK: {{^}}in host: the kernel reads a type, which is in host memory
 ; CHECK-NEXT: store i8 3, ptr addrspace(10) %type
   %type = call ptr addrspace(10) @julia.typeof(ptr addrspace(10) %device)
   store i8 3, ptr addrspace(10) %type

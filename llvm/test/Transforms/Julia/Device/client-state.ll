@@ -3,7 +3,7 @@
 ; DEFINE: %{lower} = opt -S -passes='julia-device<level=0;julia=1.12>'
 
 ; RUN: %{lower} %nvptx %t/getter.ll | FileCheck %s --check-prefix=GETTER --implicit-check-not=state_getter
-; RUN: %{lower} -disable-verify %amdgpu %t/getter.ll | FileCheck %s --check-prefix=GETTER --implicit-check-not=state_getter
+; RUN: %{lower} %amdgpu %t/getter.ll | FileCheck %s --check-prefix=GETTER --implicit-check-not=state_getter
 ; GETTER: define internal void @seed({ i64, i32 } %state, ptr {{.*}}sret(i32){{.*}} %result)
 ; GETTER: extractvalue { i64, i32 } %state, 1
 ; GETTER: define internal void @stateless(ptr addrspace(1) %out)

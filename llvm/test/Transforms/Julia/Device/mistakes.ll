@@ -2,7 +2,7 @@
 ; RUN: not opt -disable-output -passes='julia-device<julia=1.12>' %nvptx %s 2>&1 | FileCheck %s --implicit-check-not='in arm' --implicit-check-not='in serves'
 
 @"jl_sym#y#1" = private global ptr inttoptr (i64 140000000000000 to ptr), !julia.constgv !{}
-@"jl_function#+#2" = private global ptr inttoptr (i64 140000000000016 to ptr), !julia.constgv !{}
+@"jl_global#2" = private global ptr inttoptr (i64 140000000000016 to ptr), !julia.constgv !{}
 
 declare ptr addrspace(10) @julia.call(ptr, ptr addrspace(10), ...)
 declare ptr addrspace(10) @jl_f_getfield(ptr addrspace(10), ptr, i32)
@@ -28,7 +28,7 @@ done:
 define ptx_kernel void @method(i1 %inside) {
   br i1 %inside, label %body, label %done
 body:
-  %address = load ptr, ptr @"jl_function#+#2"
+  %address = load ptr, ptr @"jl_global#2"
   %plus = addrspacecast ptr %address to ptr addrspace(10)
   call ptr addrspace(10) (ptr, ptr addrspace(10), ...) @julia.call(ptr @jl_f_throw_methoderror, ptr addrspace(10) null, ptr addrspace(10) %plus)
   unreachable
@@ -80,3 +80,6 @@ throw:
 done:
   ret void
 }
+
+!julia.objects = !{!9}
+!9 = !{i64 140000000000016, !"function", !"+", i64 140000000001024, !""}

@@ -104,19 +104,3 @@ define void @publish(ptr addrspace(11) %field, ptr addrspace(10) %object) {
   %collector = load atomic ptr addrspace(10), ptr addrspace(11) %field unordered, align 8
   ret void
 }
-
-;--- host.ll
-; A host object that went through memory has no tag that the device can read.
-; RUN: %{lower} %t/host.ll | FileCheck %s --check-prefix=HOST
-; HOST: c"the type of an object on the host is not known; test with === first\00"
-; HOST: icmp eq ptr %object, inttoptr (i64 140000000000008 to ptr)
-; HOST: @__assertfail
-; HOST: getelementptr inbounds i8, ptr %object, i64 -8
-declare ptr addrspace(10) @julia.typeof(ptr addrspace(10))
-define ptr addrspace(10) @type(ptr %field, ptr %other) {
-  %nothing = addrspacecast ptr inttoptr (i64 140000000000008 to ptr) to ptr addrspace(10)
-  store ptr addrspace(10) %nothing, ptr %field
-  %object = load ptr addrspace(10), ptr %other
-  %type = call ptr addrspace(10) @julia.typeof(ptr addrspace(10) %object)
-  ret ptr addrspace(10) %type
-}

@@ -1,0 +1,163 @@
+# Describes the constants of a module, which its IR shows only as addresses, in `!julia.objects`.
+# This file needs nothing but Base, so that capture.jl can include it.
+
+address_of(@nospecialize(object)) = @ccall jl_value_ptr(object::Any)::UInt
+object_at(address::UInt) = unsafe_pointer_to_objref(Ptr{Cvoid}(address))
+
+"The word before an object: the address of its type, or for some types a small number."
+tag_at(address::UInt) = unsafe_load(Ptr{UInt}(address), 0) & ~UInt(15)
+
+"Every small tag is below this."
+const SMALL_TAG_LIMIT = 1024
+
+const RUNTIME_NAMES = IdDict{Any,String}(nothing => "nothing", true => "true", false => "false", () => "emptytuple")
+
+# Base never writes to these arrays.
+const FIXED_TABLES = Base.IdSet{Any}(
+    getfield(Base, name) for name in (:powers_of_ten, :_fact_table64, :_fact_table128, :base36digits, :base62digits)
+    if isdefined(Base, name) && getfield(Base, name) isa Vector)
+
+"The constants of `modules` that are not plain bits, by their addresses."
+function named_constants(modules)
+    found = Dict{UInt,Symbol}()
+    for mod in modules, name in names(mod; all=true)
+        isconst(mod, name) && isdefined(mod, name) && !Base.isdeprecated(mod, name) || continue
+        object = getfield(mod, name)
+        isbits(object) || object isa Union{Type,Module} || get!(found, address_of(object), name)
+    end
+    return found
+end
+
+mutable struct Description
+    const modules::Vector{Module}
+    const entries::Vector{String}
+    const seen::Set{UInt}
+    names::Union{Nothing,Dict{UInt,Symbol}}
+end
+
+function constant_names(description::Description)
+    description.names === nothing && (description.names = named_constants(description.modules))
+    return description.names
+end
+
+function quoted(bytes::AbstractVector{UInt8})
+    text = IOBuffer()
+    for byte in bytes
+        is_plain = 0x20 <= byte < 0x7f && byte != UInt8('"') && byte != UInt8('\\')
+        is_plain ? write(text, byte) : print(text, '\\', string(byte; base=16, pad=2))
+    end
+    return "!\"$(String(take!(text)))\""
+end
+
+bytes_at(address::UInt, size::Int) = quoted(unsafe_wrap(Array, Ptr{UInt8}(address), size))
+
+function add_entry!(description::Description, address::UInt, kind::String, name::String, tag::UInt, contents::String)
+    push!(description.entries, "!{i64 $address, !\"$kind\", $(quoted(codeunits(name))), i64 $tag, $contents}")
+end
+
+"Adds the offset of each address in a `type` at `start`, and whether that is of an object."
+function add_addresses!(found::Vector{Pair{Int,Bool}}, type::DataType, start::Int)
+    type <: Ptr && start % 8 == 0 && push!(found, start => false)
+    for index in 1:fieldcount(type)
+        field, offset = fieldtype(type, index), start + Int(fieldoffset(type, index))
+        if !Base.allocatedinline(field)
+            push!(found, offset => true)
+        elseif field isa DataType
+            add_addresses!(found, field, offset)
+        end
+    end
+    return found
+end
+
+"The size of `object` without the elements that may follow it."
+function header_size(@nospecialize(object))
+    object isa Array && return VERSION < v"1.11-" ? 40 : 16 + 8ndims(object)
+    object isa DenseVector && ismutable(object) && parentmodule(typeof(object)) === Core && return 16
+    return object isa Union{Symbol,String,Module,Core.SimpleVector} ? 8 : Core.sizeof(typeof(object))
+end
+
+"The bytes of `object` and the offsets of the addresses in them. Describes what those point to."
+function contents!(description::Description, @nospecialize(object), address::UInt)
+    object isa String && return bytes_at(address, sizeof(Int) + sizeof(object) + 1)
+    addresses = add_addresses!(Pair{Int,Bool}[], typeof(object), 0)
+    if object isa DenseVector && ismutable(object)
+        data = UInt(pointer(object))
+        data in description.seen || add_entry!(description, data, "value", "", UInt(0), bytes_at(data, sizeof(object)))
+        push!(description.seen, data)
+        # Julia 1.10's array has no fields. Its first word points to the data.
+        isempty(addresses) && push!(addresses, 0 => false)
+    end
+    for (offset, is_object) in addresses
+        target = unsafe_load(Ptr{UInt}(address + offset))
+        is_object && target != 0 && describe!(description, target, ismutable(object))
+    end
+    return join([bytes_at(address, header_size(object)); ["i64 $offset" for (offset, _) in addresses]], ", ")
+end
+
+function type_name(@nospecialize(type))
+    # Printing is slow, and this is most types.
+    type isa DataType && isempty(type.parameters) && return "$(parentmodule(type)).$(nameof(type))"
+    return sprint(show, type; context=:module => Main)
+end
+
+function kind_and_name(description::Description, @nospecialize(object), address::UInt)
+    object isa Type && return "type", type_name(object)
+    object isa Symbol && return "symbol", String(object)
+    object isa Function && return "function", String(nameof(object))
+    haskey(RUNTIME_NAMES, object) && return "runtime", RUNTIME_NAMES[object]
+    if object isa Core.Binding
+        (; mod, name) = object.globalref
+        return isdefined(mod, name) ? "variable" : "undefined", "$mod.$name"
+    end
+    is_named = ismutable(object) && !(object isa Union{String,Module,Core.MethodInstance,Core.CodeInstance})
+    return "value", is_named ? String(get(constant_names(description), address, Symbol())) : ""
+end
+
+function describe!(description::Description, address::UInt, is_in_table::Bool=false)
+    address in description.seen && return
+    push!(description.seen, address)
+    object, tag = object_at(address), tag_at(address)
+    is_fixed = is_in_table || object isa String || object in FIXED_TABLES || !(ismutable(object) || object isa Type)
+    contents = is_fixed ? contents!(description, object, address) : "i64 $(header_size(object))"
+    add_entry!(description, address, kind_and_name(description, object, address)..., tag, contents)
+    if tag >= SMALL_TAG_LIMIT
+        describe!(description, tag)
+    elseif !(tag in description.seen)
+        push!(description.seen, tag)
+        add_entry!(description, tag, "type", type_name(typeof(object)), UInt(0), "i64 0")
+    end
+    return
+end
+
+"The addresses in the text `ir` that are certainly those of objects."
+function object_addresses(description::Description, ir::String)
+    number(found) = parse(UInt, found[1])
+    VERSION >= v"1.11-" && return map(number, eachmatch(r"inttoptr \(i64 (\d+) to ptr\)[^\n]*!julia.constgv", ir))
+    # Julia 1.10 writes them into the code, where only their types tell them from other pointers.
+    addresses = UInt[]
+    for found in eachmatch(r"inttoptr \(i64 (\d{5,}) to ((?:[^()]|\(\d+\))*)\)( to [^()]* addrspace\(1[012]\))?", ir)
+        address, type = number(found), found[2]
+        if type == "{}*" || found[3] !== nothing ||
+           (type == "{} addrspace(10)**" && tag_at(address) == address_of(Core.Binding)) ||
+           (!endswith(type, ")*") && haskey(constant_names(description), address))
+            push!(addresses, address)
+        end
+    end
+    return addresses
+end
+
+"""
+The metadata to append to `ir`, which this process has just generated. Mutable objects get the names that
+they have as constants of `modules`.
+"""
+function describe_objects(ir::String, modules)
+    description = Description(unique(Module[modules..., Main]), String[], Set{UInt}(), nothing)
+    # The library makes boxes, and has its own names for the runtime's singletons.
+    always = Any[Float16, Float32, Float64, keys(RUNTIME_NAMES)...]
+    for address in [object_addresses(description, ir); address_of.(always)]
+        describe!(description, address)
+    end
+    # No module has this much metadata of its own.
+    numbers = ["!$(10^9 + index)" for index in eachindex(description.entries)]
+    return "!julia.objects = !{$(join(numbers, ", "))}\n" * join(numbers .* " = " .* description.entries .* "\n")
+end
