@@ -19,7 +19,7 @@ mutable struct Walk
     steps::Int
 end
 
-# The object is passed to a call, so it is allocated on the GPU.
+# The object is passed to a call, and lives on the stack.
 @noinline advance!(w) = (w.value = isodd(w.value) ? 3w.value + 1 : w.value ÷ 2; w.steps += 1)
 
 function collatz(n)
@@ -73,13 +73,13 @@ function download(device::Vec{T}) where {T}
 end
 
 "Compiles `f`, and runs it with at least `count` threads. Each argument that has bytes is passed as those."
-function launch(f, arguments...; target, count, block=256)
-    ptx = JuliaPasses.compile(f, map(typeof, arguments); target, name="kernel", max_threads=block)
+function launch(f, arguments...; target, count, block=256, times=1, settings...)
+    ptx = JuliaPasses.compile(f, map(typeof, arguments); target, name="kernel", max_threads=block, settings...)
     loaded, kernel = Ref{Handle}(), Ref{Handle}()
     check(@ccall CUDA.cuModuleLoadData(loaded::Ref{Handle}, ptx::Cstring)::Cint)
     check(@ccall CUDA.cuModuleGetFunction(kernel::Ref{Handle}, loaded[]::Handle, "kernel"::Cstring)::Cint)
     cells = [Ref(argument) for argument in arguments if sizeof(typeof(argument)) != 0]
-    GC.@preserve cells begin
+    GC.@preserve cells for _ in 1:times
         pointers = [pointer_from_objref(cell) for cell in cells]
         check(@ccall CUDA.cuLaunchKernel(kernel[]::Handle, cld(count, block)::Cuint, 1::Cuint, 1::Cuint,
                                          block::Cuint, 1::Cuint, 1::Cuint, 0::Cuint, C_NULL::Handle,

@@ -8,12 +8,16 @@ const VERSIONS = (AMDGPU => [v"2.7"], GPUCompiler => [v"2.1"])
 if JuliaPasses.is_known(@__MODULE__)
     const Target = GPUCompiler.GCNCompilerTarget
     const Params = AMDGPU.Compiler.HIPCompilerParams
+    # AMDGPU.jl's asks the host for each block.
+    const USES_MALLOC = false
 
     include("gpucompiler.jl")
 
     switch() = @lock AMDGPU.Compiler.compiler_config_lock empty!(AMDGPU.Compiler._compiler_configs)
 
     target_options(@nospecialize(job::Job)) = (target=job.config.target.dev_isa, features=job.config.target.features)
+
+    own_hooks(::Job) = ()
 
     finish(::Job, code::String) = code
 end

@@ -1,6 +1,6 @@
 # Takes a client's jobs from GPUCompiler.jl at the point where that would optimize them. Every use of
-# GPUCompiler's internals is here. The including module defines the types `Target` and `Params`, and the
-# functions `target_options` and `finish`.
+# GPUCompiler's internals is here. The including module defines `Target`, `Params`, `USES_MALLOC` and the
+# functions `target_options`, `own_hooks` and `finish`.
 
 using GPUCompiler: CompilerConfig, CompilerJob, InvalidIRError
 
@@ -26,7 +26,7 @@ GPUCompiler.can_throw(@nospecialize(job::Job)) = is_ours(job) || invoke(GPUCompi
 function hooks(@nospecialize(job::Job))
     level = debug_level(job)
     reports = level == 0 ? () : level == 1 ? (:report_exception,) : (:report_exception_name, :report_exception_frame)
-    return GPUCompiler.Runtime.get.([:malloc, :signal_exception, reports...])
+    return GPUCompiler.Runtime.get.([:signal_exception, reports..., (USES_MALLOC ? (:malloc,) : ())...])
 end
 
 debug_level(job::Job) = hasproperty(job.config, :debug_level) ? job.config.debug_level : Base.JLOptions().debug_level
@@ -44,8 +44,9 @@ end
 
 function describe_objects(@nospecialize(job::Job), mod::LLVM.Module)
     # From Julia 1.11 every address is in a variable.
-    ir = VERSION < v"1.11-" ? string(mod) : join(Iterators.map(string, LLVM.globals(mod)), '\n')
-    LLVM.link!(mod, parse(LLVM.Module, JuliaPasses.describe_objects(ir, (job.source.def.module,))))
+    ir = VERSION < v"1.11-" ? string(mod) :
+         join([string.(LLVM.globals(mod)); LLVM.name.(LLVM.functions(mod))], '\n')
+    LLVM.link!(mod, parse(LLVM.Module, JuliaPasses.describe_objects(ir, job.source.def)))
 end
 
 compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
@@ -56,6 +57,8 @@ function emit(@nospecialize(job::Job))
     job.config.validate && GPUCompiler.check_invocation(job)
     mod, meta = compile_as_usual(:llvm, with(job; optimize=false, cleanup=false, validate=false, only_entry=false))
     describe_objects(job, mod)
+    # The runtime's boxes bring it along.
+    USES_MALLOC || haskey(LLVM.functions(mod), "gpu_malloc") && LLVM.name!(LLVM.functions(mod)["gpu_malloc"], "unused")
     return mod, meta
 end
 
@@ -67,26 +70,20 @@ function lowering_options(@nospecialize(job::Job))
     return join(options, ';')
 end
 
-function run_library(@nospecialize(job::Job), ir::Vector{UInt8}, output::Cint, options::String="")
-    return JuliaPasses.compile_ir(ir, string(job.source), output; opt_level=-job.config.opt_level, options,
+function run_library(@nospecialize(job::Job), ir::Vector{UInt8}, output::Cint; settings...)
+    return JuliaPasses.compile_ir(ir, string(job.source), output; opt_level=-job.config.opt_level, settings...,
                                   target_options(job)...)
 end
 
-"""
-Throws what GPUCompiler has to say about the places that `refusal` names. It knows the values behind the
-addresses in the IR, and its exception is the one that programs catch.
-"""
-function explain(@nospecialize(job::Job), refusal::JuliaPasses.CompileError)
-    is_named(frame) = occursin("$(basename(string(frame.file))):$(frame.line)", refusal.msg)
-    try
-        compile_as_usual(:llvm, as_theirs(job; validate=true, only_entry=false))
-    catch theirs
-        theirs isa InvalidIRError || rethrow()
-        errors = filter(theirs.errors) do (kind, frames, _)
-            isempty(frames) || is_named(first(frames)) || occursin("static assertion", kind)
-        end
-        isempty(errors) || rethrow(InvalidIRError(job, errors))
+"`refusal` as the exception that programs catch, if it has source lines."
+function as_invalid_ir(@nospecialize(job::Job), refusal::JuliaPasses.CompileError)
+    findings = eachmatch(r"^in .*?: (.*)\n((?:  \[\d+\] .*\n?)+)(?:  hint: (.*))?"m, refusal.msg)
+    errors = map(collect(findings)) do (what, frames, hint)
+        places = eachmatch(r"\] (.*?) at (.*):(\d+)$"m, frames)
+        trace = [StackTraces.StackFrame(Symbol(name), Symbol(file), parse(Int, line)) for (name, file, line) in places]
+        GPUCompiler.IRError(("code: " * what * (hint === nothing ? "" : "; $hint"), trace, nothing))
     end
+    return isempty(errors) ? refusal : InvalidIRError(job, errors)
 end
 
 "Like the module of `entry` after lowering, as far as a client looks at it: the names."
@@ -105,10 +102,10 @@ end
 
 function lower(@nospecialize(job::Job), mod::LLVM.Module)
     lowered = try
-        run_library(job, convert(Vector{UInt8}, mod), JuliaPasses.BITCODE, lowering_options(job))
+        run_library(job, convert(Vector{UInt8}, mod), JuliaPasses.BITCODE; options=lowering_options(job),
+                    libraries=own_hooks(job))
     catch refusal
-        refusal isa JuliaPasses.CompileError && explain(job, refusal)
-        rethrow()
+        refusal isa JuliaPasses.CompileError ? rethrow(as_invalid_ir(job, refusal)) : rethrow()
     end
     symbols = JuliaPasses.list_symbols(lowered)
     unknown = filter(name -> !GPUCompiler.isintrinsic(job, name), symbols.undefined)

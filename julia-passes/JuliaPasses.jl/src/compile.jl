@@ -84,9 +84,11 @@ function compile_ir(ir::Data, label::String, output::Cint; target::AbstractStrin
     end
 end
 
-function compile_function(f, argtypes, output::Cint; target, name=nothing, options...)
+with_warnings(options::AbstractString) = occursin("warn-of-heap", options) ? options : "warn-of-heap;$options"
+
+function compile_function(f, argtypes, output::Cint; target, name=nothing, options="", settings...)
     (; ir, label) = get_kernel(f, argtypes, triple_of(target), name)
-    return compile_ir(ir, label, output; target, options...)
+    return compile_ir(ir, label, output; target, options=with_warnings(options), settings...)
 end
 
 "The module `ir` as bitcode, with a version of the code object that Julia's lld links if it names none."

@@ -10,33 +10,37 @@ tag_at(address::UInt) = unsafe_load(Ptr{UInt}(address), 0) & ~UInt(15)
 "Every small tag is below this."
 const SMALL_TAG_LIMIT = 1024
 
-const RUNTIME_NAMES = IdDict{Any,String}(nothing => "nothing", true => "true", false => "false", () => "emptytuple")
+const RUNTIME_NAMES = IdDict{Any,String}(nothing => "nothing", true => "true", false => "false", () => "emptytuple",
+                                        DivideError() => "diverror_exception", UndefRefError() => "undefref_exception")
 
 # Base never writes to these arrays.
 const FIXED_TABLES = Base.IdSet{Any}(
     getfield(Base, name) for name in (:powers_of_ten, :_fact_table64, :_fact_table128, :base36digits, :base62digits)
     if isdefined(Base, name) && getfield(Base, name) isa Vector)
 
-"The constants of `modules` that are not plain bits, by their addresses."
-function named_constants(modules)
+"The constants around `method` that are not plain bits, by their addresses. Its literals have an empty name."
+function named_constants(method::Method)
     found = Dict{UInt,Symbol}()
-    for mod in modules, name in names(mod; all=true)
+    for mod in unique((method.module, Main)), name in names(mod; all=true)
         isconst(mod, name) && isdefined(mod, name) && !Base.isdeprecated(mod, name) || continue
         object = getfield(mod, name)
         isbits(object) || object isa Union{Type,Module} || get!(found, address_of(object), name)
     end
+    isdefined(method, :roots) && foreach(root -> get!(found, address_of(root), Symbol()), method.roots)
     return found
 end
 
 mutable struct Description
-    const modules::Vector{Module}
+    const method::Method
     const entries::Vector{String}
     const seen::Set{UInt}
+    # Nothing unless the code asks for the fields of types.
+    const layouts::Union{Nothing,Vector{String}}
     names::Union{Nothing,Dict{UInt,Symbol}}
 end
 
 function constant_names(description::Description)
-    description.names === nothing && (description.names = named_constants(description.modules))
+    description.names === nothing && (description.names = named_constants(description.method))
     return description.names
 end
 
@@ -94,6 +98,37 @@ function contents!(description::Description, @nospecialize(object), address::UIn
     return join([bytes_at(address, header_size(object)); ["i64 $offset" for (offset, _) in addresses]], ", ")
 end
 
+has_layout(@nospecialize(type)) =
+    isconcretetype(type) && !ismutabletype(type) && 0 < fieldcount(type) <= 256 &&
+    all(field -> field isa DataType || !Base.allocatedinline(field), fieldtypes(type))
+
+tag_of(type::DataType) = isprimitivetype(type) && isbitstype(type) ? tag_at(address_of(@ccall jl_new_bits(
+    type::Any, zeros(UInt8, sizeof(type))::Ptr{UInt8})::Any)) : address_of(type)
+
+"Describes the fields of `type`. Gives as much of its contents as `fieldtype` reads."
+function layout!(description::Description, type::DataType)
+    numbers = UInt[address_of(type)]
+    for (index, field) in enumerate(fieldtypes(type))
+        if !Base.allocatedinline(field)
+            push!(numbers, fieldoffset(type, index), 8, 0)
+        elseif Base.issingletontype(field)
+            describe!(description, address_of(field.instance))
+            push!(numbers, fieldoffset(type, index), 0, address_of(field.instance))
+        else
+            push!(numbers, fieldoffset(type, index), sizeof(field), tag_of(field))
+        end
+        describe!(description, address_of(field))
+    end
+    push!(description.layouts, "!{$(join(("i64 $number" for number in numbers), ", "))}")
+
+    list, offset = address_of(type.types), Int(fieldoffset(DataType, Base.fieldindex(DataType, :types)))
+    offsets = ["i64 $(8index)" for index in 1:fieldcount(type)]
+    list in description.seen || add_entry!(description, list, "value", "", tag_at(list),
+                                           join([bytes_at(list, 8 + 8fieldcount(type)); offsets], ", "))
+    push!(description.seen, list)
+    return "$(bytes_at(address_of(type), offset + 8)), i64 $offset"
+end
+
 function type_name(@nospecialize(type))
     # Printing is slow, and this is most types.
     type isa DataType && isempty(type.parameters) && return "$(parentmodule(type)).$(nameof(type))"
@@ -118,7 +153,9 @@ function describe!(description::Description, address::UInt, is_in_table::Bool=fa
     push!(description.seen, address)
     object, tag = object_at(address), tag_at(address)
     is_fixed = is_in_table || object isa String || object in FIXED_TABLES || !(ismutable(object) || object isa Type)
-    contents = is_fixed ? contents!(description, object, address) : "i64 $(header_size(object))"
+    contents = is_fixed ? contents!(description, object, address) :
+               description.layouts !== nothing && has_layout(object) ? layout!(description, object) :
+               "i64 $(header_size(object))"
     add_entry!(description, address, kind_and_name(description, object, address)..., tag, contents)
     if tag >= SMALL_TAG_LIMIT
         describe!(description, tag)
@@ -135,7 +172,7 @@ function object_addresses(description::Description, ir::String)
     VERSION >= v"1.11-" && return map(number, eachmatch(r"inttoptr \(i64 (\d+) to ptr\)[^\n]*!julia.constgv", ir))
     # Julia 1.10 writes them into the code, where only their types tell them from other pointers.
     addresses = UInt[]
-    for found in eachmatch(r"inttoptr \(i64 (\d{5,}) to ((?:[^()]|\(\d+\))*)\)( to [^()]* addrspace\(1[012]\))?", ir)
+    for found in eachmatch(r"inttoptr \(i64 (\d{5,}) to ((?:[^()]|\(\d+\))*)\)( to (?:[^()]|\(\d+\))* addrspace\(1[012]\)\*\))?", ir)
         address, type = number(found), found[2]
         if type == "{}*" || found[3] !== nothing ||
            (type == "{} addrspace(10)**" && tag_at(address) == address_of(Core.Binding)) ||
@@ -146,18 +183,47 @@ function object_addresses(description::Description, ir::String)
     return addresses
 end
 
+"The functions of the runtime that Julia 1.10 calls by their addresses, and that the library knows by name."
+native_functions() = @static VERSION >= v"1.11-" ? () : (
+    "ijl_rethrow" => cglobal(:jl_rethrow), "ijl_rethrow_other" => cglobal(:jl_rethrow_other),
+    "ijl_get_field_offset" => cglobal(:jl_get_field_offset), "ijl_new_array" => cglobal(:jl_new_array),
+    "ijl_alloc_array_1d" => cglobal(:jl_alloc_array_1d), "ijl_alloc_array_2d" => cglobal(:jl_alloc_array_2d),
+    "ijl_alloc_array_3d" => cglobal(:jl_alloc_array_3d))
+
+"The runtime's table from small tags to types. A tag is its own offset."
+function describe_small_types!(description::Description)
+    table = UInt(cglobal(:jl_small_typeof))
+    tags = filter(tag -> unsafe_load(Ptr{UInt}(table + tag)) != 0, 0:16:SMALL_TAG_LIMIT-1)
+    foreach(tag -> describe!(description, unsafe_load(Ptr{UInt}(table + tag))), tags)
+    contents = join([bytes_at(table, last(tags) + 8); ["i64 $tag" for tag in tags]], ", ")
+    add_entry!(description, table, "runtime", "small_typeof", UInt(0), contents)
+end
+
+function print_list(io::IO, name::String, nodes::Vector{String}, first::Int)
+    println(io, "!$name = !{", join(("!$(first + index)" for index in eachindex(nodes)), ", "), "}")
+    foreach(((index, node),) -> println(io, "!$(first + index) = $node"), enumerate(nodes))
+end
+
 """
-The metadata to append to `ir`, which this process has just generated. Mutable objects get the names that
-they have as constants of `modules`.
+The metadata to append to the module that this process has just generated for `method`. `ir` has at least its
+variables and declarations, and on Julia 1.10 its code too.
 """
-function describe_objects(ir::String, modules)
-    description = Description(unique(Module[modules..., Main]), String[], Set{UInt}(), nothing)
+function describe_objects(ir::String, method::Method)
+    natives = [(name, UInt(address)) for (name, address) in native_functions() if occursin(string(UInt(address)), ir)]
+    asks_for_fields = any(contains(r"get_nth_field|get_field_offset"), [ir; first.(natives)])
+    description = Description(method, String[], Set{UInt}(), asks_for_fields ? String[] : nothing, nothing)
+    for (name, address) in natives
+        add_entry!(description, address, "native", name, UInt(0), "i64 0")
+    end
+    occursin("small_typeof", ir) && describe_small_types!(description)
     # The library makes boxes, and has its own names for the runtime's singletons.
     always = Any[Float16, Float32, Float64, keys(RUNTIME_NAMES)...]
     for address in [object_addresses(description, ir); address_of.(always)]
         describe!(description, address)
     end
-    # No module has this much metadata of its own.
-    numbers = ["!$(10^9 + index)" for index in eachindex(description.entries)]
-    return "!julia.objects = !{$(join(numbers, ", "))}\n" * join(numbers .* " = " .* description.entries .* "\n")
+    return sprint() do io
+        # No module has this much metadata of its own.
+        print_list(io, "julia.objects", description.entries, 10^9)
+        asks_for_fields && print_list(io, "julia.layouts", description.layouts, 2 * 10^9)
+    end
 end

@@ -5,6 +5,9 @@ using CUDACore: WMMA
 
 include("common.jl")
 include("cuda_kernels.jl")
+module Language
+include("../language.jl")
+end
 
 function config(; name=nothing, always_inline=false, debug_level=nothing, settings...)
     target = GPUCompiler.PTXCompilerTarget(; cap=v"9.0", ptx=v"8.8", debuginfo=true, settings...)
@@ -106,20 +109,39 @@ function launch(case::Case)
     return to_host.(arguments)
 end
 
-"What the threads print during `f`, and what that throws."
-function capture(f)
-    mktemp() do path, file
-        thrown = redirect_stdout(file) do
-            try
-                f()
-                CUDACore.synchronize()
-            catch error
-                error
-            finally
-                Libc.flush_cstdio()
+capture(f) = Language.capture(() -> (f(); CUDACore.synchronize()))
+
+function apply!(f, out)
+    i = threadIdx().x
+    @inbounds out[i] = f(out[i])::Int
+    return
+end
+
+function on_device(f)
+    out = CuArray(Language.INPUTS)
+    @cuda threads=length(out) apply!(f, out)
+    return Array(out)
+end
+
+"The manual's table, and for each row whether CUDA.jl does the same by itself."
+function test_language()
+    @testset "$(row.name)" for row in Language.ROWS
+        runs(f) = on_device(f) == f.(Language.INPUTS)
+        function prints((f, text))
+            printed, thrown = capture(() -> on_device(f))
+            return thrown isa CUDACore.KernelException && occursin(text, printed)
+        end
+        with_side(true) do
+            foreach(f -> @test(runs(f)), row.runs)
+            foreach(case -> @test(prints(case)), row.prints)
+            for (f, text) in row.refuses
+                thrown = last(capture(() -> on_device(f)))
+                @test thrown isa GPUCompiler.InvalidIRError && Language.explains(sprint(showerror, thrown), text)
             end
         end
-        return read(path, String), thrown
+        compiles(f) = last(capture(() -> @cuda launch=false apply!(f, CuArray([1])))) === nothing
+        accepted = compiles.([row.runs; first.(row.prints); first.(row.refuses)])
+        @test Language.by_itself(row) == (all(accepted) ? "compiles" : any(accepted) ? "in part" : "refused")
     end
 end
 
@@ -154,6 +176,8 @@ function test_launching()
     println(length(seen), " kernels on both sides")
 
     a = CuArray(ones(Float32, 3))
+    test_language()
+
     @testset "printing" begin
         greet(x) = (@cuprintln("x = ", x, ", thread ", threadIdx().x); nothing)
         @test first(with_side(() -> capture(() -> @cuda greet(1.5)), true)) == "x = 1.500000, thread 1\n"
@@ -161,7 +185,7 @@ function test_launching()
 
     @testset "exceptions" begin
         theirs, ours = on_both_sides(() -> capture(() -> @cuda checked!(a, 4)))
-        @test first(ours) == first(theirs) && occursin("BoundsError", first(ours))
+        @test replace(first(ours), "BoundsError: index [4] is outside of size (3)\n" => "") == first(theirs) != first(ours)
         @test last(ours) isa CUDACore.KernelException
         @test last(with_side(() -> capture(() -> @cuda message!(a, 1)), true)) isa CUDACore.KernelException
         # The context has survived.
@@ -179,6 +203,7 @@ end
 if ARGS == ["compile"]
     @testset "CUDA.jl compiles" test_compiling()
 elseif CUDACore.functional()
+    ARGS == ["language"] && (@testset "language" test_language(); exit())
     include("cuda_programs.jl")
     @testset "CUDA.jl launches" test_launching()
 else

@@ -24,6 +24,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Alignment.cpp
   Device/AllocationRemarks.cpp
   Device/Boxes.cpp
+  Device/Builtins.cpp
   Device/CallPaths.cpp
   Device/Calls.cpp
   Device/Check.cpp
@@ -35,7 +36,11 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/DeviceTarget.cpp
   Device/ExceptionNames.cpp
   Device/Exceptions.cpp
+  Device/Explanation.cpp
   Device/Finish.cpp
+  Device/HandlerRegions.cpp
+  Device/Handlers.cpp
+  Device/Heap.cpp
   Device/Hooks.cpp
   Device/HostAddresses.cpp
   Device/HostObjects.cpp
@@ -46,15 +51,18 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/LegalizeArithmetic.cpp
   Device/LegalizeAtomics.cpp
   Device/Link.cpp
+  Device/Messages.cpp
   Device/Mistakes.cpp
   Device/ModuleEdits.cpp
   Device/Objects.cpp
-  Device/PTX.cpp
-  Device/PTXFastMath.cpp
   Device/Peephole.cpp
   Device/Placeholders.cpp
+  Device/PTX.cpp
+  Device/PTXFastMath.cpp
   Device/Retarget.cpp
   Device/Runtime.cpp
+  Device/Selectable.cpp
+  Device/Signatures.cpp
   Device/SPIRV.cpp
   Device/SPIRVAggregates.cpp
   Device/SPIRVAtomics.cpp
@@ -63,11 +71,11 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/SPIRVIntegers.cpp
   Device/SPIRVIntrinsics.cpp
   Device/SPIRVPrintf.cpp
-  Device/Selectable.cpp
-  Device/Signatures.cpp
+  Device/StackObjects.cpp
   Device/State.cpp
   Device/Symbols.cpp
   Device/TargetIntrinsics.cpp
+  Device/ThrowEffects.cpp
   Device/Throws.cpp
   Device/Unwind.cpp
   Dialect/AddressSpaces.cpp
@@ -146,6 +154,7 @@ add_llvm_component_library(LLVMJuliaTransforms
 
   LINK_COMPONENTS
   Analysis
+  AsmParser
   Core
   IRReader
   Linker

@@ -52,6 +52,8 @@ struct DeviceOptions {
   bool PreLink = false;
   /// Keep all debug info, even if the assembler then stops optimizing.
   bool FullDebugInfo = false;
+  /// Warn of what is allocated on the heap.
+  bool WarnOfHeap = false;
   /// Turning these off miscompiles. It shows that a test depends on them.
   bool RepairAliasInfo = true;
   bool RepairLayout = true;
@@ -144,9 +146,21 @@ struct DeviceRuntimePass : DevicePass<DeviceRuntimePass> {
   static void lower(DeviceModule &DM);
 };
 
+/// Spells out the functions of the runtime that need only the layout of a type.
+struct DeviceBuiltinsPass : DevicePass<DeviceBuiltinsPass> {
+  using DevicePass::DevicePass;
+  static void lower(DeviceModule &DM);
+};
+
 /// Replaces each throw, and the code that builds its exception, with a
 /// placeholder.
 struct DeviceThrowsPass : DevicePass<DeviceThrowsPass> {
+  using DevicePass::DevicePass;
+  static void lower(DeviceModule &DM);
+};
+
+/// Turns the throws that a handler may catch into branches.
+struct DeviceHandlersPass : DevicePass<DeviceHandlersPass> {
   using DevicePass::DevicePass;
   static void lower(DeviceModule &DM);
 };

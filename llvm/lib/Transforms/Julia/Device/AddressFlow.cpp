@@ -438,3 +438,8 @@ void AddressFlow::solve(function_ref<bool(const Value *)> IsOrigin) {
   addOtherPointers();
   propagate();
 }
+
+void AddressFlow::solveForAll() {
+  NeedsMemory = true;
+  solve([](const Value *) { return false; });
+}

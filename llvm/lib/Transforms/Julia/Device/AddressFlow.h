@@ -63,17 +63,22 @@ protected:
   /// Follows these, and the instructions and constants that \p IsOrigin names.
   void solve(function_ref<bool(const Value *)> IsOrigin);
 
+  /// Follows nothing, but finds what every pointer points to.
+  void solveForAll();
+
   /// Whether \p U is known not to be the address of \p Origin.
-  virtual bool isRuledOut(const Use &U, const Value *Origin) = 0;
+  virtual bool isRuledOut(const Use &, const Value * /*Origin*/) { return false; }
 
   ArrayRef<Fact> getFacts(const Value *V) const { return get({V, Itself}); }
   ArrayRef<Fact> getContents(const Fact &Pointer) const;
   static bool isOutside(const Fact &F) { return !F.Object; }
 
-private:
+  /// A value itself, the memory that it makes, or what a function returns.
   enum Part : uint8_t { Itself, Contents, Result };
   using Holder = std::pair<const Value *, unsigned>;
+  const DenseMap<Holder, SmallVector<Fact, 1>> &getAllFacts() const { return Facts; }
 
+private:
   ArrayRef<Fact> get(Holder H) const;
   void add(Holder H, Fact F);
   void addAll(function_ref<bool(const Value *)> IsWanted, bool AreFollowed);

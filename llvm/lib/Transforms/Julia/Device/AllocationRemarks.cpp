@@ -53,15 +53,20 @@ static void explain(const DeviceModule &DM, const CallPaths &Paths,
     Remark << std::exchange(Separator, ", from ")
            << ore::NV("Frame", Frame.str());
   DM.M.getContext().diagnose(Remark);
+  if (DM.Opts.WarnOfHeap)
+    DM.M.getContext().diagnose(DiagnosticInfoJulia(
+        ErrorKind::Device, Remark.getMsg(), F.getName(), {}, DS_Warning));
 }
 
-void julia::explainAllocations(const DeviceModule &DM) {
-  if (!OptimizationRemarkEmitter::allowExtraAnalysis(DM.M.getContext(),
-                                                     DEBUG_TYPE))
+void julia::explainAllocations(const DeviceModule &DM,
+                               const Placement &Places) {
+  if (!DM.Opts.WarnOfHeap && !OptimizationRemarkEmitter::allowExtraAnalysis(
+                                 DM.M.getContext(), DEBUG_TYPE))
     return;
   CallPaths Paths(DM);
-  for (const Function &F : DM.M)
-    for (const Instruction &I : instructions(F))
-      if (const auto *Alloc = dyn_cast<AllocInst>(&I))
+  for (Function &F : DM.M)
+    for (Instruction &I : instructions(F))
+      if (auto *Alloc = dyn_cast<AllocInst>(&I);
+          Alloc && !Places.OnStack.contains(Alloc))
         explain(DM, Paths, *Alloc);
 }

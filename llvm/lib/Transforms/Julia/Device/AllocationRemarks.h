@@ -15,7 +15,7 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_ALLOCATIONREMARKS_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_ALLOCATIONREMARKS_H
 
-#include "DeviceModule.h"
+#include "StackObjects.h"
 
 namespace llvm::julia {
 
@@ -23,7 +23,7 @@ namespace llvm::julia {
 void noteAllocatedType(CallBase &Alloc, StringRef Type);
 
 /// Emits a remark for each allocation in the module.
-void explainAllocations(const DeviceModule &DM);
+void explainAllocations(const DeviceModule &DM, const Placement &Places);
 
 } // namespace llvm::julia
 

@@ -16,6 +16,7 @@
 #include "AllocationRemarks.h"
 #include "DeviceModule.h"
 #include "ExceptionNames.h"
+#include "Placeholders.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -80,12 +81,6 @@ static Value *getBoxTag(DeviceModule &DM, const HostObjects &Objects,
   return Number ? B.CreateIntToPtr(B.getInt64(*Number), B.getPtrTy()) : nullptr;
 }
 
-/// "UInt8" for "uint8".
-static std::string getBoxedTypeName(StringRef Type) {
-  size_t Capitals = Type.starts_with("u") ? 2 : 1;
-  return Type.take_front(Capitals).upper() + Type.substr(Capitals).str();
-}
-
 static void expandBox(DeviceModule &DM, const HostObjects &Objects,
                       CallInst &Box, StringRef Type, bool MayGuess) {
   PointerType *Tracked = getTrackedPointerType(Box.getContext());
@@ -98,14 +93,7 @@ static void expandBox(DeviceModule &DM, const HostObjects &Objects,
     return;
   Value *Payload = Box.getArgOperand(0);
   uint64_t Size = DM.M.getDataLayout().getTypeAllocSize(Payload->getType());
-  FunctionCallee Allocate =
-      DM.M.getOrInsertFunction(getIntrinsicName(IntrinsicKind::AllocObj),
-                               Tracked, B.getPtrTy(), B.getInt64Ty(), Tracked);
-  CallInst *Object = B.CreateCall(
-      Allocate, {Constant::getNullValue(B.getPtrTy()), B.getInt64(Size),
-                 B.CreateAddrSpaceCast(Tag, Tracked)});
-  Object->addRetAttr(Attribute::NoAlias);
-  Object->addRetAttr(Attribute::NonNull);
+  CallInst *Object = createAllocation(B, Size, Tag);
   noteAllocatedType(*Object, getBoxedTypeName(Type));
   B.CreateStore(Payload,
                 B.CreateAddrSpaceCast(Object, B.getPtrTy(AddrSpace::Derived)));

@@ -14,16 +14,17 @@
 //===----------------------------------------------------------------------===//
 
 #include "CallPaths.h"
+#include "Explanation.h"
 #include "Hooks.h"
 #include "HostAddresses.h"
 #include "Identities.h"
 #include "Legalize.h"
+#include "Mistakes.h"
 #include "Placeholders.h"
+#include "StackObjects.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
@@ -32,10 +33,10 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-using Refusals = SmallVector<std::pair<Instruction *, Finding>, 0>;
+using Refusals = std::vector<Refusal>;
 
 static Finding refuseTry() {
-  return refuse("an exception handler: `try` is not supported",
+  return refuse("an exception handler that is not one of Julia's `try`",
                 "test for the condition before it throws");
 }
 
@@ -62,6 +63,11 @@ static Finding describeHostAccess(const HostObjects &Objects,
     return refuse("the kernel reads a type, which is in host memory",
                   "test only for concrete types");
   const HostObject *Object = Objects.find(&Origin);
+  if (Object && Object->Kind == HostObject::Exception)
+    return refuse(Twine("a handler needs the ") + (Object->Tag ? "fields" : "type") +
+                      " of an exception that a GPU cannot build",
+                  "throw an exception of your own, with only constants and "
+                  "numbers in it, or catch without looking at it");
   std::string Which = Object ? Objects.describe(*Object) : "";
   Finding Found = refuseHostMemory(Which.empty() ? "" : ": " + Which);
   if (!Object || !Object->Tag)
@@ -205,9 +211,9 @@ static bool needsDynamicStack(const Instruction &I) {
 
 static std::optional<Finding> check(const DeviceModule &DM,
                                     const HostObjects &Objects,
-                                    HostAddresses &Host, const Instruction &I) {
-  if (const auto *Refusal = dyn_cast<RefusalInst>(&I))
-    return refuse(Refusal->getReason(), Refusal->getHint());
+                                    HostAddresses &Host, const Instruction &I, bool &IsSymptom) {
+  if (const auto *Marked = dyn_cast<RefusalInst>(&I))
+    return refuse(Marked->getReason(), Marked->getHint());
   for (const Use &U : I.operands()) {
     if (const auto *F = dyn_cast<Function>(U))
       if (std::optional<Finding> Found = checkFunction(DM, U, *F))
@@ -217,8 +223,14 @@ static std::optional<Finding> check(const DeviceModule &DM,
   }
   if (std::optional<Finding> Found = checkGlobalLookup(Objects, I))
     return Found;
-  if (const GlobalValue *Symbol = findHostSymbol(I))
+  if (const GlobalValue *Symbol = findHostSymbol(I)) {
+    StringRef Boxed = isa<CallBase>(I) ? getBoxedVariables(cast<CallBase>(I)) : "";
+    if (!Boxed.empty())
+      return refuse("`" + Boxed + "` is captured by a closure and assigned to, so its type is not known",
+                    "keep it in a Ref, or give the closure a variable of its own with `let`");
+    IsSymptom = getSymbolKind(*Symbol) == SymbolKind::Runtime;
     return describeSymbol(DM, *Symbol);
+  }
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
     if (!Host.getOrigins(isa<GenericCallInst>(Call)
                              ? Call->getArgOperandUse(0)
@@ -229,9 +241,14 @@ static std::optional<Finding> check(const DeviceModule &DM,
     if (Call->hasFnAttr(Attribute::ReturnsTwice) || isa<InvokeInst>(Call))
       return refuseTry();
   }
-  if (const Value *Origin = Host.findAccess(I))
+  if (const Value *Origin = Host.findAccess(I)) {
+    IsSymptom = isa<TypeOfInst>(Origin);
     return describeHostAccess(Objects, *Origin);
+  }
   if (const Value *Origin = Host.findFalseIdentity(I)) {
+    if (const HostObject *Lost = Objects.find(Origin);
+        Lost && Lost->Kind == HostObject::Exception)
+      return describeHostAccess(Objects, *Origin);
     const auto *Arg = dyn_cast<Argument>(Origin);
     return refuse(
         (Arg ? describeArgument(*Arg) + " of the kernel is compared with"
@@ -261,16 +278,27 @@ static Refusals findRefusals(DeviceModule &DM) {
     // Its user is refused, in words that the programmer knows.
     if (getSymbolKind(F) == SymbolKind::ForeignBinding && F.hasLocalLinkage())
       continue;
-    for (Instruction &I : instructions(F))
-      if (std::optional<Finding> Refusal = check(DM, Objects, Host, I))
-        Found.emplace_back(&I, std::move(*Refusal));
+    for (Instruction &I : instructions(F)) {
+      bool IsSymptom = false;
+      if (std::optional<Finding> What = check(DM, Objects, Host, I, IsSymptom))
+        Found.push_back({&F, &I, std::move(*What), IsSymptom});
+    }
+  }
+  // What is refused already takes objects to where they cannot be followed.
+  if (SmallVector<AllocInst *> Allocs = DM.getCalls<AllocInst>(); Found.empty() && !Allocs.empty()) {
+    CallPaths Paths(DM);
+    for (const AllocInst *Alloc : placeObjects(DM, Allocs).Shared)
+      if (DM.isKernel(*Paths.getPath(*Alloc).back()->getFunction()))
+        Found.push_back({Alloc->getFunction(), Alloc,
+                         refuse("an object is freed when its thread ends, but another thread may hold this one",
+                                "give other threads a pointer, under GC.@preserve, or a copy of the contents")});
   }
   for (StringRef Name : hook::All)
     if (Function *F = DM.M.getFunction(Name);
         F && !F->isDeclaration() && !getHook(DM, Name))
-      Found.emplace_back(&F->getEntryBlock().front(),
+      Found.push_back({F, &F->getEntryBlock().front(),
                          refuse(Name + " has the wrong signature",
-                                "it must be " + getHookSignature(Name)));
+                                "it must be " + getHookSignature(Name))});
   return Found;
 }
 
@@ -290,8 +318,8 @@ bool julia::hasRefusals(Module &M, const DeviceOptions &Opts,
 /// Makes a trap of each function with a refusal, and of all that call one.
 static void trapRefusedFunctions(Module &M, const Refusals &Found) {
   SmallSetVector<Function *, 8> Refused;
-  for (const auto &[I, Refusal] : Found)
-    Refused.insert(I->getFunction());
+  for (const Refusal &R : Found)
+    Refused.insert(cast<Function>(const_cast<GlobalValue *>(R.Owner)));
   for (size_t Next = 0; Next != Refused.size(); ++Next)
     for (User *U : Refused[Next]->users())
       if (auto *I = dyn_cast<Instruction>(U))
@@ -313,38 +341,15 @@ void DeviceCheckPass::lower(DeviceModule &DM) {
   if (Found.empty() && Globals.empty())
     return;
 
-  CallPaths Paths(DM);
-  std::vector<Finding> Findings;
-  StringSet<> Seen;
-  auto Add = [&](const GlobalValue &Owner, const Instruction *At,
-                 Finding Refusal) {
-    // GPUCompiler mangles the name of a kernel.
-    const auto *F = dyn_cast<Function>(&Owner);
-    StringRef Name = F && F->getSubprogram() && F->getName().starts_with("_Z")
-                         ? F->getSubprogram()->getName()
-                         : getSourceName(Owner);
-    Refusal.Message = escapeName(("in " + Name + ": " + Refusal.Message).str());
-    if (At)
-      Refusal.Frames = Paths.getFrames(*At);
-    if (At && Refusal.Frames.empty() && !isa<RefusalInst>(At))
-      Refusal.IR = printValue(*At);
-    // One line of Julia often gives several instructions.
-    std::string Key = Refusal.Message + Refusal.IR;
-    for (const SourceFrame &Frame : Refusal.Frames)
-      Key += Frame.str();
-    if (Seen.insert(Key).second)
-      Findings.push_back(std::move(Refusal));
-  };
-  for (auto &[I, Refusal] : Found)
-    Add(*I->getFunction(), I, Refusal);
-  for (auto &[GV, Refusal] : Globals)
-    Add(*GV, findUse(*GV), Refusal);
+  Refusals All = Found;
+  for (auto &[GV, What] : Globals)
+    All.push_back({GV, findUse(*GV), What});
   DM.M.getContext().diagnose(DiagnosticInfoJulia(
       ErrorKind::Device,
       DM.M.getModuleIdentifier() + ": " + DM.Target.Name +
           " cannot run this Julia code",
-      Found.empty() ? "" : Found.front().first->getFunction()->getName(),
-      std::move(Findings)));
+      Found.empty() ? "" : Found.front().Owner->getName(),
+      explain(DM, All)));
   if (Globals.empty())
     trapRefusedFunctions(DM.M, Found);
   else

@@ -35,16 +35,12 @@ public:
   void run();
 
 private:
-  uint64_t makeUpAddress() { return getUnnamedTag(NextUnnamed++); }
   Constant *getByteBoxes(StringRef Type);
-  Constant *getHostValue(GlobalVariable &GV);
   Constant *getRuntimeValue(GlobalVariable &GV);
 
   DeviceModule &DM;
   HostObjects &Objects;
   IRBuilder<> B;
-  /// The first few unnamed tags are those of boxes.
-  unsigned NextUnnamed = 16;
 };
 } // namespace
 
@@ -65,13 +61,6 @@ Constant *HostConstantFolder::getByteBoxes(StringRef Type) {
   return ConstantArray::get(ArrayType::get(B.getPtrTy(), Count), Boxes);
 }
 
-Constant *HostConstantFolder::getHostValue(GlobalVariable &GV) {
-  // In an image, and from Julia 1.13, a loader fills the variable.
-  if (GV.hasInitializer() && !GV.getInitializer()->isNullValue())
-    return GV.getInitializer();
-  return makeLiteralAddress(B.getContext(), Objects.findHeldBy(GV)->Address);
-}
-
 Constant *HostConstantFolder::getRuntimeValue(GlobalVariable &GV) {
   StringRef Name = getRuntimeName(GV);
   if (const HostObject *Described = Objects.find(HostObject::Runtime, Name))
@@ -83,12 +72,11 @@ Constant *HostConstantFolder::getRuntimeValue(GlobalVariable &GV) {
     return createConstantObject(DM, "_" + Name,
                                 B.getInt64(*getSmallTag("bool")),
                                 B.getInt64(Name == "true"));
-  const HostObject *Type = Objects.find(
-      HostObject::Type,
-      ("Core." + (Name == "nothing" ? "Nothing" : getSingletonException(GV)))
-          .str());
-  return createConstantObject(
-      DM, "_" + Name, B.getInt64(Type ? Type->Address : makeUpAddress()), {});
+  uint64_t Tag = Objects.getCoreTag(
+      Name == "nothing" ? "Nothing" : getSingletonException(GV));
+  if (!Tag)
+    Tag = Objects.addStandIn(HostObject::Type, "", /*Tag=*/0).Address;
+  return createConstantObject(DM, "_" + Name, B.getInt64(Tag), {});
 }
 
 /// Replaces the loads of \p Address, which holds \p Content.
@@ -115,12 +103,12 @@ void HostConstantFolder::run() {
     }
   }
 
-  Objects.detachFromVariables([&] { return makeUpAddress(); });
+  Objects.detachFromVariables();
   SmallVector<std::pair<GlobalVariable *, Constant *>> Folded;
   for (GlobalVariable *GV : to_vector(make_pointer_range(DM.M.globals())))
     if (isFoldedOnDevice(*GV))
       Folded.emplace_back(GV, getRuntimeName(*GV).empty()
-                                  ? getHostValue(*GV)
+                                  ? GV->getInitializer()
                                   : getRuntimeValue(*GV));
   for (auto [GV, Content] : Folded) {
     foldLoads(*GV, Content);

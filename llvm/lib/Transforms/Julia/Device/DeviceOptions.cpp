@@ -58,6 +58,7 @@ static constexpr FlagInfo Flags[] = {
     {"pre-link", &DeviceOptions::PreLink},
     {"repair-alias-info", &DeviceOptions::RepairAliasInfo},
     {"repair-layout", &DeviceOptions::RepairLayout},
+    {"warn-of-heap", &DeviceOptions::WarnOfHeap},
 };
 
 DeviceOptions::DeviceOptions()

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ExceptionNames.h"
+#include "Messages.h"
 #include "Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -42,7 +43,7 @@ static StringRef getFixedException(StringRef RuntimeName) {
 bool julia::isRuntimeThrow(const Function &F) {
   StringRef Name = getRuntimeName(F);
   return !Name.empty() &&
-         (F.doesNotReturn() || Name == "throw" || Name == "rethrow" ||
+         (F.doesNotReturn() || Name == "throw" || Name.starts_with("rethrow") ||
           Name.starts_with("f_throw") || !getFixedException(Name).empty());
 }
 
@@ -54,6 +55,15 @@ static const Value *stripCasts(const Value *V) {
     V = Op->getOperand(0);
   }
   return V;
+}
+
+const Value *julia::getThrownObject(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  StringRef Name = Callee && Call.arg_size() == 1 ? getRuntimeName(*Callee) : "";
+  return (Name == "throw" || Name == "rethrow_other") &&
+                 Call.getArgOperand(0)->getType()->isPointerTy()
+             ? Call.getArgOperand(0)->stripPointerCasts()
+             : nullptr;
 }
 
 /// The name of the type \p Type, without its module and its parameters.
@@ -81,6 +91,11 @@ static StringRef getObjectType(const Value *Object, const HostObjects &Objects,
   if (const auto *Alloc = dyn_cast<AllocObjInst>(Object))
     return getAllocatedTypeName(*Alloc, Objects);
   const auto *Call = dyn_cast<CallBase>(Object);
+  // In code that throws, Julia 1.10 calls a constructor dynamically.
+  if (const auto *Generic = dyn_cast_if_present<GenericCallInst>(Call))
+    if (StringRef Name = getBareName(Objects.find(Generic->getFunctionObject()));
+        !Name.empty())
+      return Name;
   const Function *Maker = Call ? getTargetFunction(*Call) : nullptr;
   if (!Maker || !FollowCalls)
     return "";
@@ -100,13 +115,53 @@ static StringRef getObjectType(const Value *Object, const HostObjects &Objects,
   return Type;
 }
 
+/// The exception of Julia's Core that \p Call is known to make itself.
+static StringRef getOwnException(const CallBase &Call,
+                                 const HostObjects &Objects) {
+  const Function *Callee = getTargetFunction(Call);
+  StringRef Name = getCalleeName(Call, Objects);
+  if (Name == "error")
+    return "ErrorException";
+  // CUDA.jl's throws `nothing`.
+  if (Name == "throw_boundserror" ||
+      getSourceName(*Call.getFunction()) == "throw_boundserror")
+    return "BoundsError";
+  if (const auto *Placeholder = dyn_cast<ThrowInst>(&Call))
+    return is_contained({"MethodError", "FieldError"}, Placeholder->getException())
+               ? Placeholder->getException()
+               : "";
+  return getFixedException(Callee ? getRuntimeName(*Callee) : "");
+}
+
+uint64_t julia::findExceptionTag(const CallBase &Call, HostObjects &Objects) {
+  if (StringRef Own = getOwnException(Call, Objects); !Own.empty())
+    return Objects.getCoreTag(Own);
+  const Value *Object = getThrownObject(Call);
+  const HostObject *Type = nullptr;
+  if (const auto *Alloc = dyn_cast_if_present<AllocObjInst>(Object))
+    Type = Objects.find(Alloc->getTypeTag());
+  else if (const auto *Maker = dyn_cast_if_present<GenericCallInst>(Object))
+    Type = Objects.find(Maker->getFunctionObject());
+  // A type with parameters may leave those to its constructor.
+  return Type && Type->Kind == HostObject::Type &&
+                 (isa<AllocObjInst>(Object) || Type->IsStandIn || !Type->Tag ||
+                  getBareName(Objects.find(Type->Tag)) == "DataType")
+             ? Type->Address
+             : 0;
+}
+
 std::string julia::nameException(const CallBase &Call,
                                  const HostObjects &Objects) {
   const Function *Callee = getTargetFunction(Call);
   StringRef RuntimeName = Callee ? getRuntimeName(*Callee) : "";
-  StringRef Type = getFixedException(RuntimeName);
-  if (RuntimeName == "throw" && !Call.arg_empty())
-    Type = getObjectType(Call.getArgOperand(0), Objects);
+  StringRef Type = getOwnException(Call, Objects);
+  if (RuntimeName == "rethrow")
+    return ThrowInst::Again.str();
+  if (const Value *Object = getThrownObject(Call); Object && Type.empty())
+    Type = getObjectType(Object, Objects);
+  // CUDA.jl throws `nothing` in place of an exception.
+  if (Type == "Nothing")
+    Type = "";
   if (!Type.empty())
     return Type.str();
 

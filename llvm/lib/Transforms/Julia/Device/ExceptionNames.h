@@ -31,6 +31,12 @@ bool isRuntimeThrow(const Function &F);
 StringRef getAllocatedTypeName(const AllocInst &Alloc,
                                const HostObjects &Objects);
 
+/// The exception that \p Call is given to throw. May be null.
+const Value *getThrownObject(const CallBase &Call);
+
+/// The tag of the exception that \p Call throws, or 0 if the IR does not tell.
+uint64_t findExceptionTag(const CallBase &Call, HostObjects &Objects);
+
 /// The type of the exception that \p Call throws, such as "BoundsError". If the
 /// IR does not tell, "exception in" and the name of the throwing function.
 std::string nameException(const CallBase &Call, const HostObjects &Objects);

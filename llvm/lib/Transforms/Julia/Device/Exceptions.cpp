@@ -18,7 +18,7 @@
 #include "../LLVMCompat.h"
 #include "DeviceModule.h"
 #include "Hooks.h"
-#include "Placeholders.h"
+#include "Messages.h"
 #include "Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -38,6 +38,7 @@ public:
       : DM(DM), Report(getHook(DM, hook::Report)),
         ReportName(getHook(DM, hook::ReportName)),
         ReportFrame(getHook(DM, hook::ReportFrame)),
+        ReportText(getHook(DM, hook::ReportText)),
         Signal(getHook(DM, hook::Signal)),
         HasState(any_of(DM.M, [](const Function &F) {
           return F.hasFnAttribute(HasStateAttr);
@@ -51,16 +52,20 @@ private:
   void callPrintf(IRBuilderBase &B, StringRef Message);
   void callHooks(IRBuilderBase &B, StringRef Exception, StringRef Message,
                  ArrayRef<SourceFrame> Frames);
+  void printText(IRBuilderBase &B, ThrowInst &Throw, bool UseHooks);
   void lower(ThrowInst &Throw, bool UseHooks);
 
   DeviceModule &DM;
   Function *Report;
   Function *ReportName;
   Function *ReportFrame;
+  Function *ReportText;
   Function *Signal;
   bool HasState;
   StringMap<Constant *> Strings;
   StringMap<Constant *> Formats;
+  /// By the number of values, and whether they go to the hook.
+  DenseMap<std::pair<size_t, unsigned>, Function *> Printers;
   /// Where a thread has to end that has no instruction for it.
   SmallVector<UnreachableInst *> Exits;
 };
@@ -138,28 +143,35 @@ Constant *ThrowLowering::getString(StringRef Text) {
   return String;
 }
 
-void ThrowLowering::callAssertFail(IRBuilderBase &B, StringRef Message,
-                                   SourceFrame Outer) {
-  Type *String = B.getPtrTy(DM.Target.GenericAddrSpace);
-  FunctionCallee AssertFail =
-      DM.M.getOrInsertFunction("__assertfail", B.getVoidTy(), String, String,
-                               B.getInt32Ty(), String, B.getInt64Ty());
-  SmallVector<Value *> Args = {
-      getString(Message), getString(escapeName(Outer.File)),
-      B.getInt32(Outer.Line), getString(escapeName(Outer.Function)),
-      /*CharSize=*/B.getInt64(1)};
+static CallInst *callDriver(IRBuilderBase &B, StringRef Name, Type *Result,
+                            ArrayRef<Value *> Given) {
+  SmallVector<Value *> Args(Given);
+  SmallVector<Type *> Params(
+      map_range(Args, [](Value *Arg) { return Arg->getType(); }));
+  FunctionCallee Callee = B.GetInsertBlock()->getModule()->getOrInsertFunction(
+      Name, FunctionType::get(Result, Params, /*isVarArg=*/false));
+
   // The user's own declaration takes integers up to Julia 1.11.
-  Type *Word = B.getInt64Ty();
-  if (auto *Own = dyn_cast<Function>(AssertFail.getCallee());
-      Own &&
-      Own->getFunctionType() ==
-          FunctionType::get(B.getVoidTy(),
-                            {Word, Word, B.getInt32Ty(), Word, Word}, false)) {
-    AssertFail = Own;
+  auto *Own = dyn_cast<Function>(Callee.getCallee());
+  if (Own && !Own->isVarArg() &&
+      all_of_zip(Params, Own->args(), [](Type *Ty, Argument &Param) {
+        return Param.getType() == Ty ||
+               (Ty->isPointerTy() && Param.getType()->isIntegerTy(64));
+      })) {
+    Callee = Own;
     for (auto [Arg, Param] : zip_equal(Args, Own->args()))
       Arg = B.CreateBitOrPointerCast(Arg, Param.getType());
   }
-  CallInst *Call = B.CreateCall(AssertFail, Args);
+  return B.CreateCall(Callee, Args);
+}
+
+void ThrowLowering::callAssertFail(IRBuilderBase &B, StringRef Message,
+                                   SourceFrame Outer) {
+  CallInst *Call = callDriver(
+      B, "__assertfail", B.getVoidTy(),
+      {getString(Message), getString(escapeName(Outer.File)),
+       B.getInt32(Outer.Line), getString(escapeName(Outer.Function)),
+       /*CharSize=*/B.getInt64(1)});
   Call->addFnAttr(Attribute::Cold);
   Call->setDoesNotThrow();
 }
@@ -193,13 +205,52 @@ void ThrowLowering::callHooks(IRBuilderBase &B, StringRef Exception,
     // A client, which has a kernel state, puts the text into a sentence.
     callHook(B, *Report, getString(HasState ? Exception : Message));
   }
-  callHook(B, *Signal, {});
+}
+
+/// The buffer for the values is in a function of its own, which all throws share.
+void ThrowLowering::printText(IRBuilderBase &B, ThrowInst &Throw,
+                              bool UseHooks) {
+  ExceptionText Text = Throw.getText();
+  Type *String = B.getPtrTy(DM.Target.GenericAddrSpace);
+  Function *&Printer = Printers[{Text.Values.size(), UseHooks}];
+  if (!Printer) {
+    SmallVector<Type *> Params = {String};
+    Params.append(Text.Values.size(), B.getInt64Ty());
+    Printer = Function::Create(FunctionType::get(B.getVoidTy(), Params, false),
+                               GlobalValue::InternalLinkage, "julia_print", DM.M);
+    Printer->addFnAttr(Attribute::NoInline);
+    IRBuilder<> Body(BasicBlock::Create(B.getContext(), "", Printer));
+    Value *Buffer =
+        Body.CreateAlloca(ArrayType::get(B.getInt64Ty(), Text.Values.size()));
+    for (auto [Index, Arg] : enumerate(drop_begin(Printer->args())))
+      Body.CreateStore(&Arg,
+                       Body.CreateConstGEP1_32(B.getInt64Ty(), Buffer, Index));
+    Value *Args[] = {Printer->getArg(0), Body.CreateAddrSpaceCast(Buffer, String)};
+    if (UseHooks)
+      callHook(Body, *ReportText, Args);
+    else
+      callDriver(Body, "vprintf", B.getInt32Ty(), Args);
+    Body.CreateRetVoid();
+  }
+  SmallVector<StringRef> Pieces;
+  std::string Exception = escapeName(Throw.getException());
+  StringRef(Exception).split(Pieces, '%');
+  SmallVector<Value *> Args = {
+      getString(join(Pieces, "%%") + ": " + Text.Format + "\n")};
+  append_range(Args, Text.Values);
+  B.CreateCall(Printer, Args)->addFnAttr(Attribute::Cold);
 }
 
 void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   Function &F = *Throw.getFunction();
   std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
   std::string Exception = escapeName(Throw.getException());
+  ExceptionText Text = Throw.getText();
+  bool PrintsText =
+      UseHooks ? ReportText && !Text.Format.empty()
+               : DM.Target.HasAssertFail && !Text.Values.empty();
+  if (!PrintsText && !Text.Format.empty())
+    Exception += ": " + formatWithoutValues(Text.Format);
   std::string Message = Exception;
   for (auto [Depth, Frame] : enumerate(Frames))
     Message += "\n [" + std::to_string(Depth + 1) + "] " + Frame.str();
@@ -209,8 +260,13 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   Intrinsic::ID Stop = Intrinsic::trap;
   if (UseHooks) {
     callHooks(B, Exception, Message, Frames);
+    if (PrintsText)
+      printText(B, Throw, UseHooks);
+    callHook(B, *Signal, {});
     Stop = DM.Target.Exit;
   } else if (DM.Target.HasAssertFail) {
+    if (PrintsText)
+      printText(B, Throw, UseHooks);
     callAssertFail(B, Message,
                    Frames.empty() ? SourceFrame{getSourceName(F).str(),
                                                 DM.M.getSourceFileName(), 0}
@@ -236,8 +292,7 @@ void ThrowLowering::run() {
   // A throw inside a hook must not call the hooks again.
   SmallSetVector<Function *, 8> InHooks;
   if (Signal) {
-    SmallVector<Function *, 4> Hooks = {Report, ReportName, ReportFrame,
-                                        Signal};
+    SmallVector<Function *, 4> Hooks = {Report, ReportName, ReportFrame, ReportText, Signal};
     llvm::erase(Hooks, nullptr);
     InHooks = withCallees(Hooks);
     if (DM.Target.Exit && !DM.Target.ExitIsPerThread)

@@ -23,6 +23,8 @@ static SmallVector<StringRef, 5> getTypeNames(StringRef Name) {
     return {"void"};
   if (Name == hook::ReportFrame)
     return {"void", "i32", "ptr", "ptr", "i32"};
+  if (Name == hook::ReportText)
+    return {"void", "ptr", "ptr"};
   return {"void", "ptr"};
 }
 

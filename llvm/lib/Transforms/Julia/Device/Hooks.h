@@ -25,11 +25,13 @@ struct DeviceModule;
 
 namespace hook {
 inline constexpr StringLiteral Malloc = "gpu_malloc";
+inline constexpr StringLiteral Free = "gpu_free";
 inline constexpr StringLiteral Report = "gpu_report_exception";
 inline constexpr StringLiteral ReportName = "gpu_report_exception_name";
 inline constexpr StringLiteral ReportFrame = "gpu_report_exception_frame";
+inline constexpr StringLiteral ReportText = "gpu_report_exception_text";
 inline constexpr StringLiteral Signal = "gpu_signal_exception";
-inline constexpr StringLiteral All[] = {Malloc, Report, ReportName, ReportFrame,
+inline constexpr StringLiteral All[] = {Malloc, Free, Report, ReportName, ReportFrame, ReportText,
                                         Signal};
 } // namespace hook
 

@@ -103,7 +103,7 @@ static SmallVector<const Use *, 2> getAccessedOperands(const Instruction &I) {
   if (isa<StoreInst>(I))
     return {&I.getOperandUse(StoreInst::getPointerOperandIndex())};
   const auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call || classify(Call) != IntrinsicKind::None ||
+  if (!Call || isa<ThrowInst>(Call) || classify(Call) != IntrinsicKind::None ||
       !Call->mayReadOrWriteMemory() || isAssumeLikeIntrinsic(Call))
     return {};
   const Function *Callee = Call->getCalledFunction();
@@ -123,7 +123,7 @@ bool julia::accessesHostDirectly(const Instruction &I,
     if (!isOrigin(Base))
       return false;
     const HostObject *Object = Objects.find(Base);
-    return !Object || !Object->Bytes;
+    return !Object || !Object->Bytes || Object->Kind == HostObject::Type;
   });
 }
 
@@ -270,11 +270,20 @@ const Value *HostAddresses::findFalseIdentity(const Instruction &I) {
     return F.IsFollowed ? isStandIn(F.Object)
                         : isa_and_present<GlobalVariable>(F.Object);
   };
+  // Nor is an exception that was not built the same as its type's instance.
+  auto MayBeSame = [&](const Value *Origin, const Fact &F) {
+    const HostObject *Lost = Objects.find(Origin);
+    if (!Lost || Lost->Kind != HostObject::Exception)
+      return isa<Argument>(Origin) && IsDevicesOwn(F);
+    const HostObject *Other = F.Object ? Objects.find(F.Object) : nullptr;
+    return IsDevicesOwn(F) && Other != Lost &&
+           (!Lost->Tag || (Other && Other->Tag == Lost->Tag));
+  };
   for (unsigned Side : {0, 1})
     for (const Value *Origin : getOrigins(I.getOperandUse(Side)))
-      if (isa<Argument>(Origin) &&
-          any_of(getFacts(I.getOperand(1 - Side)), IsDevicesOwn))
-        return Origin;
+      for (const Fact &F : getFacts(I.getOperand(1 - Side)))
+        if (MayBeSame(Origin, F))
+          return Origin;
   return nullptr;
 }
 

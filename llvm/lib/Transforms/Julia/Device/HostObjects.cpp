@@ -20,14 +20,15 @@ using namespace llvm;
 using namespace llvm::julia;
 
 static constexpr StringLiteral ObjectList = "julia.objects";
-/// The same for the objects whose addresses are made up.
+static constexpr StringLiteral LayoutList = "julia.layouts";
+/// Like ObjectList, for the objects whose addresses are made up.
 static constexpr StringLiteral StandInList = "julia.device.stand_ins";
 /// On a copy: the address of the original.
 static constexpr StringLiteral OriginalKind = "julia.device.original";
 
 // In the order of HostObject::KindTy.
 static constexpr StringLiteral KindNames[] = {
-    "value", "type", "symbol", "function", "runtime", "variable", "undefined"};
+    "value", "type", "symbol", "function", "runtime", "variable", "undefined", "native", "exception"};
 
 static constexpr uint64_t WordSize = 8;
 
@@ -36,6 +37,10 @@ StringRef HostObject::getShortName() const {
   if (Kind != Type && Kind != Variable && Kind != Undefined)
     return Whole;
   return Whole.substr(Whole.take_front(Whole.find('{')).rfind('.') + 1);
+}
+
+uint64_t HostObject::getAddressAt(uint64_t Offset) const {
+  return support::endian::read64le(Bytes->data() + Offset);
 }
 
 static std::optional<uint64_t> getNumber(const Metadata *MD) {
@@ -68,7 +73,7 @@ static std::optional<HostObject> parse(const MDNode &Node) {
   Object.Size = Size ? *Size : Object.Bytes->size();
   for (const MDOperand &Op : drop_begin(Node.operands(), 5)) {
     std::optional<uint64_t> Offset = getNumber(Op);
-    if (!Offset || *Offset % WordSize || *Offset >= Object.Size ||
+    if (!Offset || !Object.Bytes || *Offset % WordSize || *Offset >= Object.Size ||
         Object.Size - *Offset < WordSize ||
         (!Object.Offsets.empty() && *Offset <= Object.Offsets.back()))
       return std::nullopt;
@@ -86,7 +91,9 @@ void HostObjects::read(StringRef ListName) {
     IsMalformed |= !Object;
     if (!Object)
       continue;
+    Object->IsListed = true;
     Object->IsStandIn = ListName == StandInList;
+    NumStandIns += Object->IsStandIn;
     HostObject &Added = All.emplace_back(std::move(*Object));
     ByAddress.insert({Added.Address, &Added});
   }
@@ -179,6 +186,15 @@ const HostObject *HostObjects::find(HostObject::KindTy Kind,
   return It == All.end() ? nullptr : &*It;
 }
 
+uint64_t HostObjects::findTag(const Value *V) const {
+  V = V->stripPointerCasts();
+  const auto *Alloc = dyn_cast<AllocObjInst>(V);
+  const HostObject *Object = find(Alloc ? Alloc->getTypeTag() : V);
+  if (!Object)
+    return 0;
+  return Alloc ? Object->Address : Object->Tag;
+}
+
 std::string HostObjects::describe(const HostObject &Object) const {
   std::string Name = ("`" + Object.getShortName() + "`").str();
   if (Object.Kind == HostObject::Type)
@@ -193,32 +209,84 @@ std::string HostObjects::describe(const HostObject &Object) const {
       .str();
 }
 
-void HostObjects::detachFromVariables(function_ref<uint64_t()> MakeUpAddress) {
+SmallVector<HostField> HostObjects::getLayout(uint64_t Tag) const {
+  SmallVector<HostField> Fields;
+  const NamedMDNode *List = M.getNamedMetadata(LayoutList);
+  if (!List)
+    return Fields;
+  for (const MDNode *Node : List->operands()) {
+    ArrayRef<MDOperand> Numbers = Node->operands();
+    if (Numbers.size() % 3 != 1 || getNumber(Numbers[0]) != Tag ||
+        !all_of(Numbers, [](const MDOperand &Op) { return getNumber(Op); }))
+      continue;
+    for (size_t I = 1; I != Numbers.size(); I += 3)
+      Fields.push_back({*getNumber(Numbers[I]), *getNumber(Numbers[I + 1]),
+                        *getNumber(Numbers[I + 2])});
+    break;
+  }
+  return Fields;
+}
+
+void HostObjects::list(HostObject &Object) {
+  if (!Object.Address) {
+    // The first few unnamed tags are those of boxes.
+    Object.Address = getUnnamedTag(16 + NumStandIns++);
+    Object.IsStandIn = true;
+    ByAddress[Object.Address] = &Object;
+  }
+  Object.IsListed = true;
   IRBuilder<> B(M.getContext());
   auto Number = [&](uint64_t N) {
     return ConstantAsMetadata::get(B.getInt64(N));
   };
+  M.getOrInsertNamedMetadata(Object.IsStandIn ? StandInList : ObjectList)
+      ->addOperand(MDNode::get(
+          M.getContext(),
+          {Number(Object.Address),
+           MDString::get(M.getContext(), KindNames[Object.Kind]),
+           MDString::get(M.getContext(), Object.Name), Number(Object.Tag),
+           Number(0)}));
+}
+
+const HostObject &HostObjects::addStandIn(HostObject::KindTy Kind,
+                                          const Twine &Name, uint64_t Tag) {
+  HostObject &Object = All.emplace_back();
+  Object.Kind = Kind;
+  Object.Name = Name.str();
+  Object.Tag = Tag;
+  list(Object);
+  return Object;
+}
+
+uint64_t HostObjects::getCoreTag(StringRef Name) {
+  std::string Qualified = ("Core." + Name).str();
+  if (const HostObject *Type = find(HostObject::Type, Qualified))
+    return Type->Address;
+  if (none_of(All, [](const HostObject &Object) {
+        return Object.Holder || Object.Tag;
+      }))
+    return 0;
+  return addStandIn(HostObject::Type, Qualified, /*Tag=*/0).Address;
+}
+
+void HostObjects::detachFromVariables() {
   for (HostObject &Object : All) {
-    // What has a tag is in the list.
-    if (!Object.Holder || Object.Tag)
+    if (Object.IsListed)
       continue;
-    if (!Object.Address) {
-      Object.Address = MakeUpAddress();
-      Object.IsStandIn = true;
-      ByAddress[Object.Address] = &Object;
+    list(Object);
+    // In an image, and from Julia 1.13, a loader fills the variable.
+    GlobalVariable &Holder = *Object.Holder;
+    if (Object.IsStandIn && Holder.getValueType()->isPointerTy()) {
+      Holder.setLinkage(GlobalValue::InternalLinkage);
+      Holder.setInitializer(ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+          makeLiteralAddress(M.getContext(), Object.Address),
+          Holder.getValueType()));
     }
-    M.getOrInsertNamedMetadata(Object.IsStandIn ? StandInList : ObjectList)
-        ->addOperand(
-            MDNode::get(M.getContext(),
-                        {Number(Object.Address),
-                         MDString::get(M.getContext(), KindNames[Object.Kind]),
-                         MDString::get(M.getContext(), Object.Name), Number(0),
-                         Number(0)}));
   }
 }
 
 void HostObjects::erase(Module &M) {
-  for (StringRef Name : {ObjectList, StandInList})
+  for (StringRef Name : {ObjectList, LayoutList, StandInList})
     if (NamedMDNode *List = M.getNamedMetadata(Name))
       List->eraseFromParent();
   for (GlobalVariable &GV : M.globals())
@@ -258,7 +326,7 @@ static Constant *copy(const DeviceModule &DM, const HostObject &Object) {
     AddBytes(Offset);
     Fields.push_back(makeLiteralAddress(
         B.getContext(),
-        support::endian::read64le(Object.Bytes->data() + Offset)));
+        Object.getAddressAt(Offset)));
     Done = Offset + WordSize;
   }
   AddBytes(Object.Size);
@@ -293,7 +361,7 @@ private:
 Constant *ObjectCopier::relocateLiteral(ConstantExpr &Literal) {
   uint64_t Address = getLiteralAddress(&Literal).value_or(0);
   const HostObject *Object = Objects.find(Address);
-  if (!Object || !Object->Bytes || !Literal.getType()->isPointerTy())
+  if (!Object || !Object->Bytes || Object->Kind == HostObject::Type || !Literal.getType()->isPointerTy())
     return &Literal;
   Constant *&Copy = Copies[Object];
   if (!Copy)

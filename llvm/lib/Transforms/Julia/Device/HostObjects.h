@@ -16,7 +16,12 @@
 ///   !1 = !{i64 ADDRESS, !"KIND", !"NAME", i64 TAG, !"BYTES", i64 OFFSET...}
 ///
 /// The second form is for an object that never changes. It has an address at
-/// each OFFSET.
+/// each OFFSET. The fields of a type may be described too:
+///
+///   !julia.layouts = !{!2}
+///   !2 = !{i64 TYPE, i64 OFFSET, i64 SIZE, i64 TAG, ...}
+///
+/// A field of size 0 has its instance for a tag, and a reference the tag 0.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +47,10 @@ struct HostObject {
     Variable,
     /// The binding of a global that has no value.
     Undefined,
+    /// No object, but the C function of this name.
+    Native,
+    /// What a handler gets in place of an exception that cannot be built.
+    Exception,
   };
 
   KindTy Kind = Value;
@@ -51,6 +60,8 @@ struct HostObject {
   uint64_t Address = 0;
   /// Whether the address is not the host's, but made up to tell objects apart.
   bool IsStandIn = false;
+  /// Whether it is in the metadata, and not only in a variable.
+  bool IsListed = false;
   /// 0 if it is not known.
   uint64_t Tag = 0;
   uint64_t Size = 0;
@@ -61,6 +72,14 @@ struct HostObject {
 
   /// The name without its module.
   StringRef getShortName() const;
+  /// The word at \p Offset, which must be among the offsets.
+  uint64_t getAddressAt(uint64_t Offset) const;
+};
+
+struct HostField {
+  uint64_t Offset;
+  uint64_t Size;
+  uint64_t Tag;
 };
 
 class HostObjects {
@@ -75,16 +94,27 @@ public:
   /// The object that \p Address points to or into. May be null.
   const HostObject *find(uint64_t Address) const;
   const HostObject *find(HostObject::KindTy Kind, StringRef Name) const;
-  const HostObject *findHeldBy(const GlobalVariable &Holder) const {
-    return ByHolder.lookup(&Holder);
-  }
+
+  /// The tag of \p V if that is a constant or a new object, or else 0.
+  uint64_t findTag(const Value *V) const;
 
   /// Such as "`TABLE`, of type Vector{Int64}". Empty if nothing is known.
   std::string describe(const HostObject &Object) const;
 
-  /// Gives the object of each variable an address, and keeps what the variable
-  /// has told for when it is gone.
-  void detachFromVariables(function_ref<uint64_t()> MakeUpAddress);
+  /// The fields of the type with this tag. Empty if they are not known.
+  SmallVector<HostField> getLayout(uint64_t Tag) const;
+
+  /// The tag of the type \p Name of Julia's Core. It is made up if the module
+  /// does not have that type, and 0 if the module might have it without a name.
+  uint64_t getCoreTag(StringRef Name);
+
+  /// Adds an object with an address that is made up.
+  const HostObject &addStandIn(HostObject::KindTy Kind, const Twine &Name,
+                               uint64_t Tag);
+
+  /// Gives each variable that lacks one an address, and keeps what the variables
+  /// tell for when they are gone.
+  void detachFromVariables();
 
   /// Removes all descriptions from \p M.
   static void erase(Module &M);
@@ -92,9 +122,11 @@ public:
 private:
   void read(StringRef ListName);
   void read(GlobalVariable &Holder);
+  void list(HostObject &Object);
 
   Module &M;
   bool IsMalformed = false;
+  unsigned NumStandIns = 0;
   std::deque<HostObject> All;
   std::map<uint64_t, HostObject *> ByAddress;
   DenseMap<const GlobalVariable *, HostObject *> ByHolder;

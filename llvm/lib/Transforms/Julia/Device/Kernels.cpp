@@ -26,7 +26,6 @@
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Features.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -175,20 +174,6 @@ static void dropUnreachableJuliaCode(Module &M, const KernelList &Kernels) {
   removeUnusedGlobals(M);
   if (GetterType)
     M.getOrInsertFunction(StateGetterName, GetterType);
-}
-
-/// A kernel cannot be called, so its callers get a copy.
-static void splitOffCallers(Function &F) {
-  if (getDirectCalls(&F).empty())
-    return;
-  ValueToValueMapTy Map;
-  Function *Copy = CloneFunction(&F, Map);
-  Copy->setLinkage(GlobalValue::InternalLinkage);
-  Copy->setCallingConv(CallingConv::C);
-  for (CallInst *Call : getDirectCalls(&F)) {
-    Call->setCalledOperand(Copy);
-    Call->setCallingConv(CallingConv::C);
-  }
 }
 
 /// The size of the struct that \p Arg refers to, or 0 if it is not known.
@@ -364,6 +349,7 @@ void DeviceKernelsPass::lower(DeviceModule &DM) {
     return abandon(DM.M, ErrorKind::Option, toString(Kernels.takeError()));
   dropUnreachableJuliaCode(DM.M, *Kernels);
   for (Function *F : Kernels->Functions) {
+    // A kernel cannot be called.
     splitOffCallers(*F);
     if (Kernels->Renamed.contains(F))
       F->setName(getSourceName(*F).str());

@@ -34,6 +34,12 @@ struct Mistake {
 std::optional<Mistake> getMistake(const CallBase &Call,
                                   const HostObjects &Objects);
 
+/// Notes on the dynamic calls of \p F which of its variables are boxed, as
+/// those are that a closure captures and that are assigned to again.
+void markBoxedVariables(Function &F, const HostObjects &Objects);
+/// Their names, or nothing.
+StringRef getBoxedVariables(const CallBase &Call);
+
 /// Whether only a test of a value's type leads to \p BB.
 bool isArmOfUnionSplit(const BasicBlock &BB);
 

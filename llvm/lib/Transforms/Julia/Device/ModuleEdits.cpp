@@ -9,6 +9,8 @@
 #include "ModuleEdits.h"
 #include "../LLVMCompat.h"
 #include "llvm/IR/AttributeMask.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -176,4 +178,37 @@ CallInst *julia::replaceCall(CallInst &Call, FunctionType *Ty,
   Call.replaceAllUsesWith(New);
   Call.eraseFromParent();
   return New;
+}
+
+void julia::returnInstead(Instruction &Terminator) {
+  Type *Ty = Terminator.getFunction()->getReturnType();
+  ReplaceInstWithInst(
+      &Terminator, ReturnInst::Create(
+                       Ty->getContext(),
+                       Ty->isVoidTy() ? nullptr : Constant::getNullValue(Ty)));
+}
+
+void julia::prependArgument(Function &Callee,
+                            function_ref<Value *(Function &)> GetArgument) {
+  for (CallInst *Call : getDirectCalls(&Callee)) {
+    SmallVector<Value *> Args = {GetArgument(*Call->getFunction())};
+    append_range(Args, Call->args());
+    replaceCall(*Call, Callee.getFunctionType(), Args,
+                prependParamAttrs(Call->getContext(), Call->getAttributes(),
+                                  Call->arg_size()));
+  }
+}
+
+Function *julia::splitOffCallers(Function &F) {
+  if (getDirectCalls(&F).empty())
+    return nullptr;
+  ValueToValueMapTy Map;
+  Function *Copy = CloneFunction(&F, Map);
+  Copy->setLinkage(GlobalValue::InternalLinkage);
+  Copy->setCallingConv(CallingConv::C);
+  for (CallInst *Call : getDirectCalls(&F)) {
+    Call->setCalledOperand(Copy);
+    Call->setCallingConv(CallingConv::C);
+  }
+  return Copy;
 }

@@ -40,6 +40,33 @@ AttributeList prependParamAttrs(LLVMContext &Ctx, AttributeList Attrs,
 CallInst *replaceCall(CallInst &Call, FunctionType *Ty, ArrayRef<Value *> Args,
                       AttributeList Attrs);
 
+/// Prepares a function, or a call of it, for returning zero where it did not.
+template <typename CallableT> void allowEarlyReturn(CallableT &C) {
+  C.removeFnAttr(Attribute::NoReturn);
+  C.removeFnAttr(Attribute::Memory);
+  C.setAttributes(C.getAttributes().removeAttributesAtIndex(
+      C.getContext(), AttributeList::ReturnIndex));
+  for (unsigned I = 0, E = C.arg_size(); I != E; ++I)
+    C.removeParamAttr(I, Attribute::Returned);
+}
+
+/// Replaces \p Terminator with a return of zero.
+void returnInstead(Instruction &Terminator);
+
+/// Gives the direct calls of \p Callee, which has just got a first parameter,
+/// the value that \p GetArgument has for their function.
+void prependArgument(Function &Callee,
+                     function_ref<Value *(Function &)> GetArgument);
+
+/// Sends the direct calls of \p F to a local copy of it. Returns that, or null
+/// if there are no such calls.
+Function *splitOffCallers(Function &F);
+
+/// Whether \p F may have other callers than the module's direct calls.
+inline bool isCalledFromOutside(const Function &F) {
+  return !F.hasLocalLinkage() || F.hasAddressTaken();
+}
+
 /// Makes the body of \p F a trap.
 void replaceBodyWithTrap(Function &F);
 

@@ -8,65 +8,26 @@
 ///
 /// \file
 /// An object that survives optimization keeps Julia's layout: aligned to 16,
-/// with its type tag in the word before it. Its memory comes from gpu_malloc if
-/// the module defines that, and else from an arena. Nothing is ever freed, so
-/// whatever serves the collector is dropped.
+/// with its type tag in the word before it. It goes to the stack if it can, and
+/// else to the heap. No collector runs, so whatever serves one is dropped.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "AllocationRemarks.h"
 #include "DeviceModule.h"
-#include "Hooks.h"
+#include "Heap.h"
 #include "HostAddresses.h"
 #include "Placeholders.h"
-#include "Symbols.h"
+#include "StackObjects.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/ObjectLayout.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 static constexpr uint64_t TagSize = 8;
-static constexpr StringLiteral CounterName = "julia_heap_used";
-
-namespace {
-class Heap {
-public:
-  explicit Heap(DeviceModule &DM) : DM(DM), Malloc(getHook(DM, hook::Malloc)) {}
-
-  /// Emits an allocation with \p Size bytes of payload, which throws if it
-  /// fails.
-  Value *allocate(IRBuilderBase &B, Value *Size, Value *Tag);
-
-private:
-  Value *takeFromArena(IRBuilderBase &B, Value *Size);
-  Value *takeFromMalloc(IRBuilderBase &B, Value *Size);
-  void createArena();
-
-  DeviceModule &DM;
-  Function *Malloc;
-  GlobalVariable *Arena = nullptr;
-  GlobalVariable *Counter = nullptr;
-};
-} // namespace
-
-static constexpr StringLiteral OutOfMemory = "OutOfMemoryError";
-
-static void throwIf(IRBuilderBase &B, Value *Failed, StringRef Exception) {
-  Instruction *Rest = &*B.GetInsertPoint();
-  DebugLoc Location = B.getCurrentDebugLocation();
-  B.SetInsertPoint(SplitBlockAndInsertIfThen(
-      Failed, Rest->getIterator(), /*Unreachable=*/true,
-      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
-  B.SetCurrentDebugLocation(Location);
-  ThrowInst::create(B, Exception);
-  B.SetInsertPoint(Rest);
-  B.SetCurrentDebugLocation(Location);
-}
 
 static Value *limit(IRBuilderBase &B, Value *Size) {
   Size = B.CreateZExtOrTrunc(Size, B.getInt64Ty());
@@ -74,88 +35,48 @@ static Value *limit(IRBuilderBase &B, Value *Size) {
   return B.CreateSelect(B.CreateICmpULT(Size, Huge), Size, Huge);
 }
 
-void Heap::createArena() {
-  LLVMContext &Ctx = DM.M.getContext();
-  Arena =
-      DM.createGlobal(Constant::getNullValue(ArrayType::get(
-                          Type::getInt8Ty(Ctx),
-                          std::max<uint64_t>(DM.Opts.HeapSize, HeapAlignment))),
-                      /*IsConstant=*/false, Align(HeapAlignment), "julia_heap");
-  Counter = DM.M.getNamedGlobal(CounterName);
-  if (Counter && !Counter->isDeclaration() && !Counter->isConstant() &&
-      Counter->getValueType()->isIntegerTy(64))
-    return;
-  Counter = DM.createGlobal(ConstantInt::get(Type::getInt64Ty(Ctx), 0),
-                            /*IsConstant=*/false, Align(8), CounterName);
-  // The user's code may declare the counter, to read it.
-  if (GlobalVariable *Declared = DM.M.getNamedGlobal(CounterName);
-      Declared && Declared->isDeclaration()) {
-    Counter->takeName(Declared);
-    Declared->replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(
-        Counter, Declared->getType()));
-    Declared->eraseFromParent();
-  }
-  exportSymbol(*Counter);
-  Counter->setExternallyInitialized(true);
-}
-
-/// The counter moves by whole multiples of 16. An object starts 16 bytes after
-/// the counter's old value, and so may end 8 bytes after its new one, where the
-/// next object has nothing.
-Value *Heap::takeFromArena(IRBuilderBase &B, Value *Size) {
-  if (!Arena)
-    createArena();
-  Value *Step =
-      B.CreateAnd(B.CreateAdd(Size, B.getInt64(TagSize + HeapAlignment - 1)),
-                  -uint64_t(HeapAlignment));
-  Value *Used = B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, Step, Align(8),
-                                  AtomicOrdering::Monotonic);
-  Value *Start = B.CreateAdd(Used, B.getInt64(HeapAlignment));
-  throwIf(
-      B,
-      B.CreateICmpUGT(B.CreateAdd(Start, Size), B.getInt64(DM.Opts.HeapSize)),
-      OutOfMemory);
-  return B.CreateInBoundsPtrAdd(Arena, Start);
-}
-
-/// Assumes no more than that gpu_malloc aligns to 8.
-Value *Heap::takeFromMalloc(IRBuilderBase &B, Value *Size) {
-  Value *Block =
-      callHook(B, *Malloc, B.CreateAdd(Size, B.getInt64(HeapAlignment)));
-  if (Block->getType()->isIntegerTy())
-    Block = B.CreateIntToPtr(Block, B.getPtrTy(DM.Target.GenericAddrSpace));
-  throwIf(B, B.CreateIsNull(Block), OutOfMemory);
-  Value *Misalignment =
-      B.CreateAnd(B.CreatePtrToInt(Block, B.getInt64Ty()), HeapAlignment - 1);
-  return B.CreateInBoundsPtrAdd(
-      Block, B.CreateSub(B.getInt64(HeapAlignment), Misalignment));
-}
-
 static Value *getTagAddress(IRBuilderBase &B, Value *Object) {
   return B.CreateInBoundsPtrAdd(Object, B.getInt64(-TagSize));
 }
 
-Value *Heap::allocate(IRBuilderBase &B, Value *Size, Value *Tag) {
-  Value *Object = Malloc ? takeFromMalloc(B, Size) : takeFromArena(B, Size);
-  B.CreateAlignedStore(Tag, getTagAddress(B, Object), Align(TagSize));
-  return Object;
+static bool promisesZeros(const AllocInst &Alloc) {
+  Attribute Kind = Alloc.getFnAttr(Attribute::AllocKind);
+  return Kind.isValid() &&
+         (Kind.getAllocKind() & AllocFnKind::Zeroed) != AllocFnKind::Unknown;
 }
 
 /// A Memory holds its length and the address of its data, which follows.
-static Value *allocateMemory(IRBuilderBase &B, Heap &Objects,
-                             AllocMemoryInst &Alloc) {
-  const uint64_t HeaderSize = getInlineDataOffset(TagSize);
+static Value *allocate(AllocInst &Alloc, const Placement &Places, Heap &Memory) {
+  IRBuilder<> B(&Alloc);
+  auto *Elements = dyn_cast<AllocMemoryInst>(&Alloc);
   Value *Bytes = limit(B, Alloc.getSize());
-  Value *Memory = Objects.allocate(
-      B, B.CreateAdd(Bytes, B.getInt64(HeaderSize)), Alloc.getTypeTag());
-  Value *Data = B.CreateInBoundsPtrAdd(Memory, B.getInt64(HeaderSize));
-  B.CreateStore(B.CreateZExtOrTrunc(Alloc.getLength(), B.getInt64Ty()), Memory);
-  B.CreateStore(B.CreateAddrSpaceCast(Data, B.getPtrTy()),
-                B.CreateInBoundsPtrAdd(Memory, B.getInt64(8)));
-  Value *Zeroed =
-      B.CreateSelect(B.CreateIsNull(Alloc.getZeroFlag()), B.getInt64(0), Bytes);
-  B.CreateMemSet(Data, B.getInt8(0), Zeroed, Align(HeapAlignment));
-  return Memory;
+  Value *Header = B.getInt64(Elements ? getInlineDataOffset(TagSize) : 0);
+  Value *Size = B.CreateAdd(Bytes, Header);
+  const auto *OnStack = Places.OnStack.find(&Alloc);
+  Value *Object =
+      OnStack == Places.OnStack.end()
+          ? Memory.allocate(B, Size)
+          : takeFromStack(B, cast<ConstantInt>(Size)->getZExtValue(),
+                          OnStack->second);
+  B.CreateAlignedStore(Alloc.getTypeTag(), getTagAddress(B, Object),
+                       Align(TagSize));
+
+  Value *Data = Object;
+  Value *IsZeroed = B.getInt1(promisesZeros(Alloc));
+  if (Elements) {
+    Data = B.CreateInBoundsPtrAdd(Object, Header);
+    B.CreateStore(B.CreateZExtOrTrunc(Elements->getLength(), B.getInt64Ty()),
+                  Object);
+    B.CreateStore(B.CreateAddrSpaceCast(Data, B.getPtrTy()),
+                  B.CreateInBoundsPtrAdd(Object, B.getInt64(8)));
+    IsZeroed = B.CreateOr(B.CreateIsNotNull(Elements->getZeroFlag()), IsZeroed);
+  }
+  if (IsZeroed != B.getFalse())
+    B.CreateMemSet(Data, B.getInt8(0),
+                   B.CreateSelect(IsZeroed, Bytes, B.getInt64(0)),
+                   Align(HeapAlignment));
+  return B.CreateAddrSpaceCast(B.CreateAddrSpaceCast(Object, B.getPtrTy()),
+                               Alloc.getType());
 }
 
 static void replaceWith(Instruction *Old, Value *New) {
@@ -209,6 +130,19 @@ static void lowerTypeTests(DeviceModule &DM) {
   }
 }
 
+static void lowerAllocations(DeviceModule &DM, ArrayRef<AllocInst *> Allocs,
+                             const Placement &Places) {
+  Heap Memory(DM);
+  for (AllocInst *Alloc : Allocs)
+    replaceWith(Alloc, allocate(*Alloc, Places, Memory));
+  // A callee may now use its caller's stack.
+  for (Function &F : DM.M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && !Call->isMustTailCall())
+        Call->setTailCall(false);
+  Memory.finish(Places.Givers);
+}
+
 /// There is no collector to let run during a call, and jl-device-boxes has
 /// spelled out the zeroing.
 static void dropBundles(Function &F) {
@@ -229,7 +163,6 @@ static void dropBundles(Function &F) {
 }
 
 void DeviceObjectsPass::lower(DeviceModule &DM) {
-  explainAllocations(DM);
   for (WriteBarrierInst *Barrier : DM.getCalls<WriteBarrierInst>())
     Barrier->eraseFromParent();
   for (BlackboxInst *Box : DM.getCalls<BlackboxInst>())
@@ -237,18 +170,14 @@ void DeviceObjectsPass::lower(DeviceModule &DM) {
   // Only dead address computations can still use it.
   for (GetPGCStackInst *Getter : DM.getCalls<GetPGCStackInst>())
     replaceWith(Getter, PoisonValue::get(Getter->getType()));
+  SmallVector<AllocInst *> Allocs = DM.getCalls<AllocInst>();
+  Placement Places = Allocs.empty() ? Placement() : placeObjects(DM, Allocs);
+  explainAllocations(DM, Places);
   lowerTypeTests(DM);
   HostObjects::erase(DM.M);
+  if (!Allocs.empty())
+    lowerAllocations(DM, Allocs, Places);
 
-  Heap Objects(DM);
-  for (AllocInst *Alloc : DM.getCalls<AllocInst>()) {
-    IRBuilder<> B(Alloc);
-    auto *Memory = dyn_cast<AllocMemoryInst>(Alloc);
-    Value *Object = Memory ? allocateMemory(B, Objects, *Memory)
-                           : Objects.allocate(B, limit(B, Alloc->getSize()),
-                                              Alloc->getTypeTag());
-    replaceWith(Alloc, B.CreateAddrSpaceCast(Object, Alloc->getType()));
-  }
   for (Function &F : DM.M)
     dropBundles(F);
   forgetInferredEffects(DM.M);

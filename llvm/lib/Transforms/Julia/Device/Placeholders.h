@@ -20,17 +20,36 @@
 
 namespace llvm::julia {
 
+/// What an exception says, as a format of printf. Each value is a 64-bit word.
+struct ExceptionText {
+  std::string Format;
+  SmallVector<Value *, 2> Values;
+};
+
 /// Stands for a throw until jl-device-exceptions.
 class ThrowInst : public CallInst {
 public:
   static constexpr StringLiteral Name = "julia.device.throw";
+  /// In place of an exception: the one that a handler has caught last.
+  static constexpr StringLiteral Again = "rethrow";
 
-  static ThrowInst *create(IRBuilderBase &B, StringRef Exception);
+  /// \p Object is for a handler, and may be null.
+  static ThrowInst *create(IRBuilderBase &B, StringRef Exception,
+                           const ExceptionText &Text = {},
+                           Value *Object = nullptr);
   /// The exception's type, or what is known in its place.
   StringRef getException() const;
+  ExceptionText getText() const;
+  Value *getObject() const;
 
   static bool classof(const Value *V);
 };
+
+/// Emits a throw of \p Exception if \p Failed, and leaves \p B behind it.
+void throwIf(IRBuilderBase &B, Value *Failed, StringRef Exception);
+
+/// Emits the allocation of an object, as Julia does.
+CallInst *createAllocation(IRBuilderBase &B, uint64_t Size, Value *Tag);
 
 /// Stands for something that jl-device-check must report.
 class RefusalInst : public CallInst {

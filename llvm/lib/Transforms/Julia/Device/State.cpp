@@ -20,18 +20,6 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-/// Gives the calls of \p Callee, which has just got the parameter, the state of
-/// their function.
-static void passState(Function &Callee) {
-  for (CallInst *Call : getDirectCalls(&Callee)) {
-    SmallVector<Value *> Args = {Call->getFunction()->getArg(0)};
-    append_range(Args, Call->args());
-    replaceCall(*Call, Callee.getFunctionType(), Args,
-                prependParamAttrs(Call->getContext(), Call->getAttributes(),
-                                  Call->arg_size()));
-  }
-}
-
 static void replaceGetter(DeviceModule &DM, Function &Getter) {
   SmallSetVector<Function *, 8> Users;
   for (CallInst *Call : getDirectCalls(&Getter))
@@ -56,7 +44,7 @@ static void replaceGetter(DeviceModule &DM, Function &Getter) {
     if (!F->hasFnAttribute(HasStateAttr))
       Changed.push_back(prependParameter(*F, Getter.getReturnType(), "state"));
   for (Function *F : Changed)
-    passState(*F);
+    prependArgument(*F, [](Function &Caller) { return Caller.getArg(0); });
   for (CallInst *Call : getDirectCalls(&Getter)) {
     Call->replaceAllUsesWith(Call->getFunction()->getArg(0));
     Call->eraseFromParent();

@@ -75,6 +75,11 @@ StringRef julia::getTypeName(const GlobalValue &GV) {
   return Name.consume_front("+") ? Name.rsplit('#').first : "";
 }
 
+std::string julia::getBoxedTypeName(StringRef Type) {
+  size_t Capitals = Type.starts_with("u") ? 2 : 1;
+  return Type.take_front(Capitals).upper() + Type.substr(Capitals).str();
+}
+
 StringRef julia::getSingletonException(const GlobalValue &GV) {
   return StringSwitch<StringRef>(getRuntimeName(GV))
       .Case("diverror_exception", "DivideError")
@@ -90,7 +95,7 @@ bool julia::isFoldedOnDevice(const GlobalValue &GV) {
   if (!isa<GlobalVariable>(GV))
     return false;
   if (getSymbolKind(GV) == SymbolKind::HostConstant)
-    return true;
+    return GV.getValueType()->isPointerTy();
   StringRef Name = getRuntimeName(GV);
   return Name.ends_with("_exception") ||
          is_contained({"nothing", "true", "false", "emptytuple",

@@ -48,6 +48,9 @@ StringRef getRuntimeName(const GlobalValue &GV);
 /// Empty if it is not known to be a type.
 StringRef getTypeName(const GlobalValue &GV);
 
+/// "UInt8" for the runtime's "uint8".
+std::string getBoxedTypeName(StringRef Type);
+
 /// The type of the exception that the runtime keeps as the variable \p GV, such
 /// as "DivideError". Empty for any other variable.
 StringRef getSingletonException(const GlobalValue &GV);

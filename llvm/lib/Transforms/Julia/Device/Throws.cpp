@@ -21,49 +21,37 @@
 /// host can see: it serves more than the throw.
 ///
 /// Callees are handled before their callers, so that a call can be judged by
-/// what is left of the callee.
+/// what is left of the callee. One that always throws is inlined: then its
+/// arguments need no stack, and the location and the message are the caller's.
+///
+/// Under a handler, the thread goes on, and what it has written to its own
+/// memory counts as visible too.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "ExceptionNames.h"
-#include "HostAddresses.h"
+#include "HandlerRegions.h"
+#include "Messages.h"
 #include "Mistakes.h"
 #include "Placeholders.h"
 #include "Symbols.h"
+#include "ThrowEffects.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CallGraph.h"
-#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 namespace {
-enum class Need : uint8_t { Nothing, Heap, Runtime };
-
-/// What an instruction, or a function with all that it calls, may do.
-struct Effects {
-  Need Needs = Need::Nothing;
-  /// It may write memory that the host or another thread can read.
-  bool IsVisible = false;
-  /// That memory is the caller's, and not some object's, such as the buffer of
-  /// a message.
-  bool IsPlainlyVisible = false;
-  bool IsRefused = false;
-
-  void operator|=(Effects Other) {
-    Needs = std::max(Needs, Other.Needs);
-    IsVisible |= Other.IsVisible;
-    IsPlainlyVisible |= Other.IsPlainlyVisible;
-    IsRefused |= Other.IsRefused;
-  }
-};
-
 struct Summary {
-  Effects Does;
   /// What the function throws, if it does so on every path.
   std::optional<std::string> Exception;
   /// What Julia would throw, if the function is nothing but a mistake.
@@ -87,14 +75,12 @@ struct BlockState {
 
 class ThrowCutter {
 public:
-  explicit ThrowCutter(DeviceModule &DM) : DM(DM), Objects(DM.M) {}
+  explicit ThrowCutter(DeviceModule &DM) : DM(DM), Objects(DM.M), Finder(DM, Objects), WithHandlers(findFunctionsWithHandlers(DM)), Asked(findCuriosity(DM.M)) { Objects.detachFromVariables(); }
 
   void run(ArrayRef<Function *> SCC);
+  void finish();
 
 private:
-  Effects getEffects(const Instruction &I) const;
-  Effects getCallEffects(const CallBase &Call) const;
-  Effects getWriteEffects(const Value *Address) const;
   std::optional<Throw> getThrow(Instruction &I) const;
 
   StringRef settleMistakes(Function &F);
@@ -104,22 +90,25 @@ private:
   std::string nameThrows(const BasicBlock *BB) const;
   const Throw *getOwnThrow(const BasicBlock *BB) const;
   Instruction *findCut(BasicBlock &BB, bool &ReachesVisible) const;
+  void inlineThrowers(Function &F);
+  bool keepsObject(const Throw &End) const;
+  Value *getObject(const Throw *End, const Instruction &Cut, IRBuilderBase &B);
   std::optional<std::string> cut(Function &F);
 
   DeviceModule &DM;
   HostObjects Objects;
+  EffectFinder Finder;
+  SmallSetVector<Function *, 8> WithHandlers;
+  Curiosity Asked;
+  DenseMap<uint64_t, uint64_t> LostExceptions;
   DenseMap<const Function *, Summary> Summaries;
 
   // Of the current function.
+  bool MayBeCaught = false;
   std::vector<Throw> Throws;
   DenseMap<const BasicBlock *, BlockState> Blocks;
 };
 } // namespace
-
-static bool isTrap(const Instruction *I) {
-  const auto *Call = dyn_cast_if_present<IntrinsicInst>(I);
-  return Call && Call->getIntrinsicID() == Intrinsic::trap;
-}
 
 /// Julia puts a trap behind each call that it knows not to return.
 static bool isDeadEnd(const CallBase &Call) {
@@ -142,86 +131,11 @@ static bool finishes(const BasicBlock &BB) {
           isa<RefusalInst>(Call));
 }
 
-/// What \p V is an offset from, or a part of. Null if there is no such thing.
-static const Value *getParent(const Value *V) {
-  if (const auto *Loaded = dyn_cast<GCLoadedInst>(V))
-    return Loaded->getData();
-  // Up to Julia 1.11, a Ptr is an integer.
-  const auto *I = dyn_cast<Instruction>(V);
-  return I && (isa<GetElementPtrInst, CastInst, LoadInst, ExtractValueInst,
-                   PHINode, PointerFromObjrefInst>(I) ||
-               I->getOpcode() == Instruction::Add)
-             ? I->getOperand(0)
-             : nullptr;
-}
-
-Effects ThrowCutter::getWriteEffects(const Value *Address) const {
-  const Value *Object = getUnderlyingObject(Address, /*MaxLookup=*/32);
-  if (isa<AllocaInst>(Object) || isSpecialPointer(Object->getType()) ||
-      (isa<Argument>(Object) && cast<Argument>(Object)->hasStructRetAttr()))
-    return {};
-  if (isPointerIn(Address->getType(), DM.Target.GlobalAddrSpace))
-    return {Need::Nothing, /*IsVisible=*/true, /*IsPlainlyVisible=*/true};
-  for (unsigned Depth = 0; Depth != 32 && getParent(Address); ++Depth)
-    Address = getParent(Address);
-  // What the runtime has made does not outlive the throw.
-  if (const auto *Call = dyn_cast<CallBase>(Address);
-      Call && getEffects(*Call).Needs == Need::Runtime)
-    return {};
-  // A noalias parameter is where Julia wants a result.
-  const auto *Given = dyn_cast<Argument>(Address);
-  return {Need::Nothing, /*IsVisible=*/true,
-          Given && !isTrackedPointer(Given->getType()) &&
-              !Given->hasNoAliasAttr()};
-}
-
-Effects ThrowCutter::getCallEffects(const CallBase &Call) const {
-  if (isa<ThrowInst>(Call))
-    return {};
-  if (isa<RefusalInst>(Call))
-    return {Need::Runtime, false, false, /*IsRefused=*/true};
-  if (isa<AllocInst>(Call))
-    return {Need::Heap};
-  if (isa<ExceptEnterInst>(Call))
-    return {Need::Runtime};
-  if (const auto *Fill = dyn_cast<MemIntrinsic>(&Call))
-    return getWriteEffects(Fill->getRawDest());
-  const Function *Callee = getTargetFunction(Call);
-  if (!Callee)
-    return {Call.isInlineAsm() ? Need::Nothing : Need::Runtime, true};
-  if (!Callee->isDeclaration()) {
-    auto It = Summaries.find(Callee);
-    return It == Summaries.end() ? Effects{Need::Heap} : It->second.Does;
-  }
-  if (classifyName(*Callee) != IntrinsicKind::None || isTrap(&Call))
-    return {};
-  const auto *Builtin = dyn_cast<IntrinsicInst>(&Call);
-  bool Writes =
-      Call.mayWriteToMemory() && !(Builtin && Builtin->isAssumeLikeIntrinsic());
-  return {Need::Nothing, Writes, Writes && Callee->getName() == "vprintf"};
-}
-
-Effects ThrowCutter::getEffects(const Instruction &I) const {
-  if (accessesHostDirectly(I, Objects))
-    return {Need::Runtime};
-  if (const GlobalValue *Symbol = findHostSymbol(I)) {
-    if (getRuntimeName(*Symbol).starts_with("box_"))
-      return {Need::Heap};
-    if (!isFoldedOnDevice(*Symbol))
-      return {Need::Runtime};
-  }
-  if (const auto *Call = dyn_cast<CallBase>(&I))
-    return getCallEffects(*Call);
-  if (const auto *Store = dyn_cast<StoreInst>(&I))
-    return getWriteEffects(Store->getPointerOperand());
-  // The task is not readable either.
-  if (const auto *Load = dyn_cast<LoadInst>(&I);
-      Load &&
-      isa<GetPGCStackInst>(getUnderlyingObject(Load->getPointerOperand())))
-    return {Need::Runtime};
-  return isa<AtomicRMWInst, AtomicCmpXchgInst>(I)
-             ? getWriteEffects(I.getOperand(0))
-             : Effects();
+/// Whether \p Call is of an `error` that puts its arguments together, which its
+/// body does too dynamically to follow.
+static bool isKnownByName(const CallBase &Call, const HostObjects &Objects) {
+  return getCalleeName(Call, Objects) == "error" &&
+         (Call.arg_size() != 1 || !isTrackedPointer(Call.getArgOperand(0)->getType()));
 }
 
 std::optional<Throw> ThrowCutter::getThrow(Instruction &I) const {
@@ -229,18 +143,20 @@ std::optional<Throw> ThrowCutter::getThrow(Instruction &I) const {
   if (!Call)
     return std::nullopt;
   if (const auto *Placeholder = dyn_cast<ThrowInst>(Call))
-    return Throw{Call, Placeholder->getException().str(), /*Stays=*/true};
+    return Throw{Call, Placeholder->getException().str(), /*Stays=*/false};
   const Function *Callee = getTargetFunction(*Call);
   if (Callee && !Callee->isDeclaration()) {
     auto It = Summaries.find(Callee);
     if (It != Summaries.end() && It->second.Exception)
-      return Throw{Call, *It->second.Exception, /*Stays=*/true};
+      return isKnownByName(*Call, Objects)
+                 ? Throw{Call, nameException(*Call, Objects), /*Stays=*/false}
+                 : Throw{Call, *It->second.Exception, /*Stays=*/true};
     // Without a summary, this is a recursion that never returns.
     if (It == Summaries.end() && Callee->doesNotReturn() &&
         getSymbolKind(*Callee) != SymbolKind::Other)
       return Throw{Call, nameException(*Call, Objects), /*Stays=*/false};
   }
-  Effects Does = isDeadEnd(*Call) ? getEffects(I) : Effects();
+  Effects Does = isDeadEnd(*Call) ? Finder.getEffects(I) : Effects();
   if ((Callee && isRuntimeThrow(*Callee)) ||
       (Does.Needs == Need::Runtime && !Does.IsRefused &&
        !Does.IsPlainlyVisible))
@@ -275,18 +191,63 @@ static bool isDispatchedForEffect(const Instruction &I) {
   return Target && getRuntimeName(*Target) == "apply_generic" && I.use_empty();
 }
 
+/// Whether the exception of \p End is to be built, if the device can do that.
+bool ThrowCutter::keepsObject(const Throw &End) const {
+  if (!MayBeCaught || Asked == Curiosity::None)
+    return false;
+  const auto *Call = cast<CallBase>(End.At);
+  const auto *Placeholder = dyn_cast<ThrowInst>(Call);
+  const Value *Object =
+      Placeholder ? Placeholder->getObject() : getThrownObject(*Call);
+  return Object && (Asked == Curiosity::Contents || Placeholder ||
+                    !isa<AllocObjInst, GenericCallInst>(Object));
+}
+
+/// What a handler gets of \p End, if a throw takes the place of \p Cut.
+Value *ThrowCutter::getObject(const Throw *End, const Instruction &Cut,
+                              IRBuilderBase &B) {
+  if (!MayBeCaught || Asked == Curiosity::None)
+    return nullptr;
+  auto *Call = End ? cast<CallBase>(End->At) : nullptr;
+  auto *Placeholder = dyn_cast_if_present<ThrowInst>(Call);
+  Value *Object = Placeholder ? Placeholder->getObject()
+                  : Call && keepsObject(*End) ? Call->getArgOperand(0)->stripPointerCasts()
+                                              : nullptr;
+  // CUDA.jl throws `nothing` in place of an exception.
+  const Value *Source = Object ? Object->stripPointerCasts() : nullptr;
+  const auto *Load = dyn_cast_if_present<LoadInst>(Source);
+  const HostObject *Known = Source ? Objects.find(Source) : nullptr;
+  bool IsNothing = (Known && Known->Name == "nothing") ||
+                   (Load && Load->getOperand(0)->getName() == "jl_nothing");
+  if (!Object || IsNothing || (!isa<Constant>(Object) && Call != &Cut)) {
+    uint64_t Tag = Object && !IsNothing ? Objects.findTag(Object) : 0;
+    if (!Tag && Call)
+      Tag = findExceptionTag(*Call, Objects);
+    uint64_t &Address = LostExceptions[Tag];
+    if (!Address)
+      Address = Objects.addStandIn(HostObject::Exception, "", Tag).Address;
+    Object = makeLiteralAddress(B.getContext(), Address);
+  }
+  return B.CreateAddrSpaceCast(Object, getTrackedPointerType(B.getContext()));
+}
+
 /// The instruction of the doomed block \p BB that becomes a throw, if any.
 Instruction *ThrowCutter::findCut(BasicBlock &BB, bool &ReachesVisible) const {
   const Throw *Own = getOwnThrow(&BB);
   ReachesVisible = !Own && any_of(successors(&BB), [&](BasicBlock *Next) {
     return Blocks.find(Next)->second.ReachesVisible;
   });
+  ArrayRef<unsigned> Ends = Blocks.find(&BB)->second.Throws;
+  // A handler has to learn which exception it is.
+  if (MayBeCaught && !Own)
+    ReachesVisible |= Ends.size() != 1;
+  Need Least = keepsObject(Throws[Ends[0]]) ? Need::Runtime : Need::Heap;
   Instruction *Cut = nullptr;
   for (Instruction &I : reverse(BB)) {
     if (Own && Own->At->comesBefore(&I))
       continue;
     bool IsThrow = Own && Own->At == &I;
-    Effects Does = getEffects(I);
+    Effects Does = Finder.getEffects(I);
     if (IsThrow && !Own->Stays) {
       Cut = &I;
       continue;
@@ -295,7 +256,8 @@ Instruction *ThrowCutter::findCut(BasicBlock &BB, bool &ReachesVisible) const {
       ReachesVisible |= Does.IsPlainlyVisible || isDispatchedForEffect(I);
     else
       ReachesVisible |= Does.IsVisible;
-    if (Does.Needs != Need::Nothing && !ReachesVisible && !IsThrow)
+    ReachesVisible |= MayBeCaught && Finder.isVisibleToHandler(I);
+    if (Does.Needs >= Least && !ReachesVisible && !IsThrow)
       Cut = &I;
   }
   return Cut;
@@ -366,20 +328,29 @@ std::optional<std::string> ThrowCutter::cut(Function &F) {
   if (isDoomed(&F.getEntryBlock()))
     Exception = nameThrows(&F.getEntryBlock());
 
+  if (Cuts.empty())
+    return Exception;
+  DominatorTree DT(F);
+  bool WillBeInlined = Exception && !DM.isKernel(F);
   for (Instruction *&Cut : Cuts) {
     BasicBlock *BB = Cut->getParent();
     if (isa<PHINode>(Cut))
       Cut = &*BB->getFirstInsertionPt();
     IRBuilder<> B(Cut);
-    if (ArrayRef<unsigned> Ends = Blocks[BB].Throws; Ends.size() == 1)
-      B.SetCurrentDebugLocation(Throws[Ends[0]].At->getDebugLoc());
-    ThrowInst::create(B, nameThrows(BB));
+    ArrayRef<unsigned> Ends = Blocks[BB].Throws;
+    const Throw *End = Ends.size() == 1 ? &Throws[Ends[0]] : nullptr;
+    ExceptionText Text;
+    if (End) {
+      B.SetCurrentDebugLocation(End->At->getDebugLoc());
+      Text = findText(*cast<CallBase>(End->At), End->Exception, B, Objects, DT,
+                      WillBeInlined);
+    }
+    ThrowInst::create(B, nameThrows(BB), Text, getObject(End, *Cut, B));
   }
   // Only now, since this deletes the throws that the placeholders describe.
   for (Instruction *Cut : Cuts)
     changeToUnreachable(Cut);
-  if (!Cuts.empty())
-    removeUnreachableBlocks(F);
+  removeUnreachableBlocks(F);
   return Exception;
 }
 
@@ -390,6 +361,11 @@ StringRef ThrowCutter::settleMistakes(Function &F) {
   for (const BasicBlock *BB = &F.getEntryBlock();
        BB && Certain.insert(BB).second;)
     BB = BB->getUniqueSuccessor();
+
+  SmallPtrSet<const CallInst *, 8> Covered;
+  if (MayBeCaught)
+    for (auto [Call, Handler] : findCallsUnderHandlers(F))
+      Covered.insert(Call);
 
   StringRef Failure;
   bool Changed = false;
@@ -408,7 +384,7 @@ StringRef ThrowCutter::settleMistakes(Function &F) {
       if (Certain.contains(&BB))
         Failure = Exception;
       IRBuilder<> B(Call);
-      if (isArmOfUnionSplit(BB))
+      if (Covered.contains(Call) || isArmOfUnionSplit(BB))
         ThrowInst::create(B, Exception);
       else if (Own)
         RefusalInst::create(B, Own->Reason, Own->Hint);
@@ -424,22 +400,57 @@ StringRef ThrowCutter::settleMistakes(Function &F) {
   return Failure;
 }
 
+void ThrowCutter::inlineThrowers(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && !isKnownByName(*Call, Objects))
+      if (auto It = Summaries.find(Call->getCalledFunction());
+          It != Summaries.end() && It->second.Exception &&
+          isInlineViable(*Call->getCalledFunction()).isSuccess())
+        Calls.push_back(Call);
+  for (CallInst *Call : Calls) {
+    InlineFunctionInfo Info;
+    InlineFunction(*Call, Info, /*MergeAttributes=*/false, /*CalleeAAR=*/nullptr,
+                   /*InsertLifetime=*/false);
+  }
+  if (!Calls.empty())
+    removeUnreachableBlocks(F);
+}
+
 void ThrowCutter::run(ArrayRef<Function *> SCC) {
   SmallVector<std::optional<std::string>> Exceptions;
   SmallVector<StringRef> Failures;
   Effects Does;
   for (Function *F : SCC) {
+    MayBeCaught = WithHandlers.contains(F);
     Failures.push_back(settleMistakes(*F));
+    inlineThrowers(*F);
     Exceptions.push_back(cut(*F));
     for (BasicBlock &BB : *F)
       for (Instruction &I : BB)
-        Does |= getEffects(I);
+        Does |= Finder.getEffects(I);
   }
   for (auto [F, Exception, Failure] : zip_equal(SCC, Exceptions, Failures)) {
-    // Inlined, its arguments need no stack and the location is the caller's.
-    if (Exception && !DM.isKernel(*F))
-      forceInlining(*F);
-    Summaries[F] = {Does, std::move(Exception), Failure};
+    Finder.summarize(*F, Does);
+    Summaries[F] = {std::move(Exception), Failure};
+  }
+}
+
+/// What has not been inlined cannot print its parameters.
+void ThrowCutter::finish() {
+  for (CallInst *Call : getDirectCalls(DM.M.getFunction(ThrowInst::Name))) {
+    auto *Old = cast<ThrowInst>(Call);
+    if (none_of(Old->getText().Values,
+                [](const Value *V) { return V->getType()->isPointerTy(); }))
+      continue;
+    IRBuilder<> B(Old);
+    ThrowInst::create(B, Old->getException(),
+                      findText(*Old, Old->getException(), B, Objects,
+                               DominatorTree(*Old->getFunction()),
+                               /*KeepParameters=*/false),
+                      Old->getObject());
+    Old->eraseFromParent();
   }
 }
 
@@ -465,4 +476,5 @@ void DeviceThrowsPass::lower(DeviceModule &DM) {
         SCC.push_back(F);
     Cutter.run(SCC);
   }
+  Cutter.finish();
 }

@@ -29,24 +29,6 @@
 using namespace llvm;
 using namespace llvm::julia;
 
-/// Returning is new to these, and so is the result of zero.
-template <typename CallableT> static void allowEarlyReturn(CallableT &C) {
-  C.removeFnAttr(Attribute::NoReturn);
-  C.removeFnAttr(Attribute::Memory);
-  C.setAttributes(C.getAttributes().removeAttributesAtIndex(
-      C.getContext(), AttributeList::ReturnIndex));
-  for (unsigned I = 0, E = C.arg_size(); I != E; ++I)
-    C.removeParamAttr(I, Attribute::Returned);
-}
-
-static void returnInstead(Instruction &Terminator) {
-  Type *Ty = Terminator.getFunction()->getReturnType();
-  ReplaceInstWithInst(
-      &Terminator, ReturnInst::Create(
-                       Ty->getContext(),
-                       Ty->isVoidTy() ? nullptr : Constant::getNullValue(Ty)));
-}
-
 static Value *createFlag(Function &F) {
   IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().begin());
   Value *Flag = B.CreateAlloca(B.getInt8Ty(), nullptr, "ended");
