@@ -59,7 +59,7 @@ static uint32_t getMask(const Warp &Lanes) {
 /// Operand 1 of each lane. A lane that is not there has garbage.
 static std::array<uint64_t, WarpSize> gather(const Warp &Lanes) {
   std::array<uint64_t, WarpSize> Values;
-  Values.fill(0xA5A5A5A5);
+  Values.fill(GarbageWord);
   for (Thread *T : present(Lanes))
     Values[T->getLane()] = T->read(1, T->Current->Types.back());
   return Values;

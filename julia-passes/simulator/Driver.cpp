@@ -113,6 +113,17 @@ int cuModuleLoadData(Module **Result, const char *Text) {
   return Success;
 }
 
+int cuModuleUnload(Module *M) {
+  auto It = llvm::find_if(Modules, [&](auto &Own) { return Own.get() == M; });
+  if (It == Modules.end())
+    return InvalidValue;
+  for (const auto &Entry : M->Variables)
+    if (Entry.second.In != Space::Shared)
+      TheDevice.Memory.release(Entry.second.Offset);
+  Modules.erase(It);
+  return Success;
+}
+
 int cuModuleGetFunction(Launch **Result, Module *M, const char *Name) {
   static std::deque<Launch> Kernels;
   auto It = M->Functions.find(Name);

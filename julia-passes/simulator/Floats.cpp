@@ -7,9 +7,10 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// What PTX calls approximate is computed as exactly as the host can. No
-/// multiplication is fused with an addition, although ptxas may do so for those
-/// that name no rounding.
+/// Where PTX leaves a choice, this takes one that IEEE 754 would not, so that
+/// code that relies on the other shows. What is approximate is rounded toward
+/// zero. A multiplication and an addition that name no rounding are fused. A
+/// NaN loses its payload.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -98,8 +99,10 @@ static uint64_t encode(APFloat Value, const Instruction &I, Type Ty,
 namespace {
 /// One lane of the operands.
 struct Inputs {
+  const Thread &T;
   const Instruction &I;
   Type Ty;
+  unsigned Shift;
   RoundingMode Mode;
   llvm::SmallVector<APFloat, 3> Values;
 };
@@ -109,14 +112,25 @@ template <APFloat (*Compute)(Inputs &)>
 static void forLanes(Thread &T, const Instruction &I) {
   Type Ty = I.Types.front();
   bool FlushesToZero = I.has("ftz");
+  bool IsApproximate = I.has("approx") || I.has("full");
+  // rcp and rsqrt have a form that knows only the upper half of a double.
+  uint64_t Known =
+      IsApproximate && FlushesToZero && Ty.Bits == 64 ? ~0ULL << 32 : ~0ULL;
   uint64_t Result = 0;
   for (unsigned Shift = 0; Shift != Ty.Bits * Ty.Lanes; Shift += Ty.Bits) {
-    Inputs X = {I, Ty, getRounding(I), {}};
-    for (const Operand &Op : llvm::drop_begin(I.Operands))
-      X.Values.push_back(decode(T.read(Op) >> Shift, Ty, FlushesToZero));
-    Result |= encode(Compute(X), I, Ty, FlushesToZero) << Shift;
+    auto Round = [&](RoundingMode Mode) {
+      Inputs X = {T, I, Ty, Shift, Mode, {}};
+      for (const Operand &Op : llvm::drop_begin(I.Operands))
+        X.Values.push_back(
+            decode((T.read(Op) & Known) >> Shift, Ty, FlushesToZero));
+      return Compute(X);
+    };
+    APFloat Value = Round(getRounding(I));
+    if (IsApproximate && Value.isNormal())
+      Value = Round(APFloat::rmTowardZero);
+    Result |= encode(Value, I, Ty, FlushesToZero) << Shift;
   }
-  T.write(Result, Ty);
+  T.write(Result & Known, Ty);
 }
 
 template <APFloat::opStatus (APFloat::*Operation)(const APFloat &,
@@ -124,6 +138,38 @@ template <APFloat::opStatus (APFloat::*Operation)(const APFloat &,
 static APFloat binary(Inputs &X) {
   (X.Values[0].*Operation)(X.Values[1], X.Mode);
   return X.Values[0];
+}
+
+static bool mayFuse(const Instruction &I) {
+  return llvm::all_of(I.Modifiers,
+                      [](llvm::StringRef Name) { return Name == "ftz"; });
+}
+
+static void multiply(Thread &T, const Instruction &I) {
+  Thread::Factors Values = {T.read(T.operand(1)), T.read(T.operand(2))};
+  forLanes<binary<&APFloat::multiply>>(T, I);
+  if (mayFuse(I))
+    T.setFactors(T.operand(0), Values);
+}
+
+static APFloat addOrSubtract(Inputs &X) {
+  bool Subtracts = X.I.Name == "sub";
+  for (unsigned N = 0; N != 2 && mayFuse(X.I); ++N) {
+    std::optional<Thread::Factors> Product =
+        X.T.getFactors(X.I.Operands[N + 1]);
+    if (!Product)
+      continue;
+    auto Factor = [&](uint64_t Bits) {
+      return decode(Bits >> X.Shift, X.Ty, X.I.has("ftz"));
+    };
+    X.Values[N] = Factor(Product->first);
+    if (Subtracts)
+      X.Values[1].changeSign();
+    X.Values[N].fusedMultiplyAdd(Factor(Product->second), X.Values[1 - N],
+                                 X.Mode);
+    return X.Values[N];
+  }
+  return Subtracts ? binary<&APFloat::subtract>(X) : binary<&APFloat::add>(X);
 }
 
 static APFloat fuse(Inputs &X) {
@@ -162,7 +208,7 @@ static APFloat approximate(Inputs &X) {
                            : Name == "ex2"  ? std::exp2(A)
                            : Name == "tanh" ? std::tanh(A)
                                             : 1 / std::sqrt(A)),
-                   X.Ty);
+                   X.Ty, X.Mode);
 }
 
 static APFloat choose(Inputs &X) {
@@ -184,10 +230,15 @@ static void changeSign(Thread &T, const Instruction &I) {
     auto Read = [&](unsigned N) {
       return decode(T.read(N, Ty) >> Shift, Ty, I.has("ftz"));
     };
-    Result |= getBits(I.Name == "neg"   ? neg(Read(1))
-                      : I.Name == "abs" ? abs(Read(1))
-                                        : APFloat::copySign(Read(2), Read(1)))
-              << Shift;
+    APFloat Value = I.Name == "neg"   ? neg(Read(1))
+                    : I.Name == "abs" ? abs(Read(1))
+                                      : APFloat::copySign(Read(2), Read(1));
+    // abs.f64 passes a NaN on. The other NaNs of abs and neg are unspecified.
+    if (Value.isNaN() && I.Name == "abs" && Ty.Bits == 64)
+      Value = Read(1);
+    else if (Value.isNaN() && I.Name != "copysign")
+      Value = APFloat::getNaN(getSemantics(Ty), !Value.isNegative(), ~0ULL);
+    Result |= getBits(Value) << Shift;
   }
   T.write(Result, Ty);
 }
@@ -269,9 +320,9 @@ llvm::ArrayRef<Semantics> ptx::getFloatInstructions() {
   static constexpr llvm::StringLiteral Relations =
       "eq ne lt le gt ge equ neu ltu leu gtu geu num nan and or xor ftz";
   static const Semantics Table[] = {
-      {"add", ROUNDING "sat", forLanes<binary<&APFloat::add>>},
-      {"sub", ROUNDING "sat", forLanes<binary<&APFloat::subtract>>},
-      {"mul", ROUNDING "sat", forLanes<binary<&APFloat::multiply>>},
+      {"add", ROUNDING "sat", forLanes<addOrSubtract>},
+      {"sub", ROUNDING "sat", forLanes<addOrSubtract>},
+      {"mul", ROUNDING "sat", multiply},
       {"div", ROUNDING "approx full", forLanes<binary<&APFloat::divide>>},
       {"fma", ROUNDING "sat relu", forLanes<fuse>},
       {"mad", ROUNDING "sat", forLanes<fuse>},

@@ -82,7 +82,7 @@ static void multiply(Thread &T, const Instruction &I) {
 /// A division by zero gives an unspecified value, and no fault.
 static uint64_t divide(const Inputs &X) {
   if (!X.B)
-    return -1;
+    return GarbageWord;
   llvm::APInt A = X.widen(X.A), B = X.widen(X.B);
   return (X.I.Name == "div" ? A.sdiv(B) : A.srem(B)).trunc(64).getZExtValue();
 }

@@ -10,6 +10,7 @@
 #define JULIA_PASSES_SIMULATOR_MACHINE_H
 
 #include "Program.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/MathExtras.h"
 #include <array>
 
@@ -90,6 +91,11 @@ public:
   uint64_t read(unsigned N, Type Ty) { return Ty.extend(read(operand(N))); }
   void write(uint64_t Value, Type Ty) { write(operand(0), Ty.extend(Value)); }
 
+  /// Of a product that an addition may take unrounded, until \p Op is written.
+  using Factors = std::pair<uint64_t, uint64_t>;
+  void setFactors(const Operand &Op, Factors Values);
+  std::optional<Factors> getFactors(const Operand &Op) const;
+
   /// The bytes at \p Address, or null after a fault.
   char *access(Space In, uint64_t Address, uint64_t Size, uint64_t Alignment);
   std::string readString(uint64_t Address);
@@ -124,10 +130,13 @@ private:
   };
 
   void push(const Function &F);
+  /// Null unless all the bytes are in one variable of a frame.
+  char *findOnStack(uint64_t Offset, uint64_t Size);
   uint64_t readSpecial(llvm::StringRef Name);
 
   std::vector<Frame> Frames;
   std::vector<uint64_t> Registers;
+  llvm::DenseMap<size_t, Factors> Products;
   std::vector<char> Stack;
 };
 

@@ -17,15 +17,15 @@ static char *asPointer(uint64_t Address) {
   return llvm::bit_cast<char *>(Address);
 }
 
-uint64_t GlobalMemory::allocate(uint64_t Size) {
+uint64_t GlobalMemory::allocate(uint64_t Size, uint64_t Alignment) {
   constexpr uint64_t Largest = uint64_t(1) << 32;
   void *Start = Size > Largest
                     ? nullptr
-                    : std::aligned_alloc(Gap, llvm::alignTo(Size + 1, Gap));
+                    : std::aligned_alloc(Gap, llvm::alignTo(Size + Gap, Gap));
   if (!Start)
     return 0;
-  std::memset(Start, Garbage, Size);
-  auto Address = reinterpret_cast<uint64_t>(Start);
+  uint64_t Address = reinterpret_cast<uint64_t>(Start) + Alignment % Gap;
+  std::memset(asPointer(Address), Garbage, Size);
   Allocations[Address] = Size;
   return Address;
 }
@@ -33,7 +33,7 @@ uint64_t GlobalMemory::allocate(uint64_t Size) {
 bool GlobalMemory::release(uint64_t Address) {
   if (!Allocations.erase(Address))
     return false;
-  std::free(asPointer(Address));
+  std::free(asPointer(llvm::alignDown(Address, Gap)));
   return true;
 }
 

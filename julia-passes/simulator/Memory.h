@@ -36,6 +36,8 @@ inline constexpr uint64_t MaxDynamicShared = 228 << 10;
 inline constexpr uint64_t Gap = 256;
 /// What memory holds until it is written.
 inline constexpr char Garbage = '\xA5';
+/// What a register holds until it is written, and an unspecified result.
+inline constexpr uint64_t GarbageWord = 0xA5A5A5A5A5A5A5A5;
 
 /// The size of each valid range of addresses, by its start.
 struct Regions : std::map<uint64_t, uint64_t> {
@@ -50,8 +52,9 @@ struct Regions : std::map<uint64_t, uint64_t> {
 
 class GlobalMemory {
 public:
-  /// Returns 0 if there is no room.
-  uint64_t allocate(uint64_t Size);
+  /// Returns 0 if there is no room. The address has no more than \p Alignment,
+  /// if that is less than the gap.
+  uint64_t allocate(uint64_t Size, uint64_t Alignment = Gap);
   /// Returns whether an allocation starts at \p Address.
   bool release(uint64_t Address);
   /// Null unless all the bytes are in one allocation.

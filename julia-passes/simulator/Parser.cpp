@@ -120,6 +120,9 @@ void Parser::advance() {
   }
   size_t Size = 0;
   while (Size < Rest.size()) {
+    // Directives need no space between them, as in .reg.pred.
+    if (Size && Rest[0] == '.' && Rest[Size] == '.')
+      break;
     if (Rest.substr(Size).starts_with("::"))
       Size += 2;
     else if (llvm::isAlnum(Rest[Size]) ||
@@ -220,6 +223,11 @@ Declaration Parser::parseDeclaration() {
   return D;
 }
 
+/// A place beyond \p End and a gap, with \p Alignment and no more.
+static uint64_t placeAfter(uint64_t End, uint64_t Alignment) {
+  return llvm::alignTo(End + Gap, 2 * Alignment) + Alignment;
+}
+
 Operand Parser::parseVariable(const Declaration &D) {
   Operand Variable;
   Variable.Name = take();
@@ -231,17 +239,21 @@ Operand Parser::parseVariable(const Declaration &D) {
     expect("]");
   }
   if (D.In == Space::Global || D.In == Space::Const) {
-    Variable.Offset = Device.allocate(Variable.Size);
+    Variable.Offset = Device.allocate(Variable.Size, Alignment);
   } else if (D.In == Space::Shared && !Variable.Size) {
     Variable.Offset = SharedStart;
   } else if (D.In == Space::Shared) {
-    Variable.Offset = llvm::alignTo(M.SharedEnd, Alignment);
+    Variable.Offset = placeAfter(M.SharedEnd, Alignment);
     M.Shared[Variable.Offset] = Variable.Size;
-    M.SharedEnd = Variable.Offset + Variable.Size + Gap;
+    M.SharedEnd = Variable.Offset + Variable.Size;
   } else if (F) {
     Variable.Kind = Operand::Frame;
-    Variable.Offset = llvm::alignTo(F->FrameSize, Alignment);
-    F->FrameSize = Variable.Offset + Variable.Size;
+    // A parent kernel lays out its child's parameters without gaps.
+    bool IsLocal = D.In == Space::Local;
+    Variable.Offset = IsLocal ? placeAfter(F->FrameSize, Alignment)
+                              : llvm::alignTo(F->FrameSize, Alignment);
+    F->Variables[Variable.Offset] = Variable.Size;
+    F->FrameSize = Variable.Offset + Variable.Size + (IsLocal ? Gap : 0);
   }
   (Scopes.empty() ? M.Variables : Scopes.back().Names)[Variable.Name] =
       Variable;

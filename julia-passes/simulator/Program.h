@@ -95,6 +95,8 @@ struct Function {
   bool IsDefined = false;
   /// These are in the frame.
   std::vector<Operand> Results, Parameters;
+  /// Those, the local variables, and the parameters of its calls.
+  Regions Variables;
   uint64_t FrameSize = 0;
   unsigned NumRegisters = 0;
   /// From .maxntid or .reqntid.
@@ -114,7 +116,7 @@ public:
   llvm::StringMap<Operand> Variables;
   /// The static variables in shared memory. The dynamic part is at its start.
   Regions Shared;
-  uint64_t SharedEnd = SharedStart + MaxDynamicShared + Gap;
+  uint64_t SharedEnd = SharedStart + MaxDynamicShared;
 };
 
 /// What executes \p I, or null if its name or a modifier is not known.

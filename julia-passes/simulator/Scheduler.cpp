@@ -55,21 +55,21 @@ static bool meet(Warp Lanes, const Thread &Leader) {
   return true;
 }
 
-/// `bar` and `barrier.aligned` demand that a whole warp executes the very same
-/// instruction.
+/// `bar` and `barrier.aligned` demand that the whole block executes the very
+/// same instruction.
 static void checkConvergence(Block &B) {
-  for (size_t First = 0; First < B.Threads.size(); First += WarpSize) {
-    const Instruction *Seen = nullptr;
-    for (Thread *T : getWarp(B, First)) {
-      if (!T)
-        continue;
-      if (Seen && Seen != T->Current &&
-          (Seen->Name == "bar" || Seen->has("aligned")))
-        T->fail(IllegalInstruction,
-                "the warp has diverged: other lanes wait at line " +
-                    llvm::Twine(Seen->Line));
-      Seen = T->Current;
-    }
+  auto IsAligned = [](const Instruction *I) {
+    return I->Name == "bar" || I->has("aligned");
+  };
+  const Instruction *Seen = nullptr;
+  for (Thread &T : B.Threads) {
+    if (T.State == Thread::Exited)
+      continue;
+    if (Seen && Seen != T.Current && (IsAligned(Seen) || IsAligned(T.Current)))
+      T.fail(IllegalInstruction,
+             "an aligned barrier has diverged: other threads wait at line " +
+                 llvm::Twine(Seen->Line));
+    Seen = T.Current;
   }
 }
 

@@ -16,8 +16,7 @@ using namespace ptx;
 using llvm::StringRef;
 using llvm::Twine;
 
-static constexpr uint64_t MaxStack = 512 << 10;
-static constexpr uint64_t GarbageWord = 0xA5A5A5A5A5A5A5A5;
+static constexpr uint64_t MaxStack = 4 << 20;
 
 Handler ptx::findHandler(const Instruction &I) {
   bool IsFloat = llvm::any_of(I.Types, std::mem_fn(&Type::isFloat));
@@ -108,11 +107,33 @@ uint64_t Thread::read(const Operand &Op) {
 }
 
 void Thread::write(const Operand &Op, uint64_t Value) {
-  if (Op.Kind == Operand::Register && Op.Size <= 64)
-    Registers[Frames.back().FirstRegister + Op.Index] =
-        Value & llvm::maskTrailingOnes<uint64_t>(Op.Size);
-  else if (Op.Kind != Operand::Sink)
+  if (Op.Kind == Operand::Register && Op.Size <= 64) {
+    size_t N = Frames.back().FirstRegister + Op.Index;
+    Registers[N] = Value & llvm::maskTrailingOnes<uint64_t>(Op.Size);
+    Products.erase(N);
+  } else if (Op.Kind != Operand::Sink) {
     fail(IllegalInstruction, "cannot write the operand " + Op.Name);
+  }
+}
+
+void Thread::setFactors(const Operand &Op, Factors Values) {
+  if (Op.Kind == Operand::Register)
+    Products[Frames.back().FirstRegister + Op.Index] = Values;
+}
+
+std::optional<Thread::Factors> Thread::getFactors(const Operand &Op) const {
+  auto It = Products.find(Frames.back().FirstRegister + Op.Index);
+  if (Op.Kind != Operand::Register || It == Products.end())
+    return std::nullopt;
+  return It->second;
+}
+
+char *Thread::findOnStack(uint64_t Offset, uint64_t Size) {
+  for (const Frame &Live : llvm::reverse(Frames))
+    if (Offset >= Live.Base)
+      return Live.F->Variables.covers(Offset - Live.Base, Size) ? &Stack[Offset]
+                                                                : nullptr;
+  return nullptr;
 }
 
 char *Thread::access(Space In, uint64_t Address, uint64_t Size,
@@ -134,7 +155,7 @@ char *Thread::access(Space In, uint64_t Address, uint64_t Size,
   if (In == Space::Global || In == Space::Const)
     Bytes = B.D.Memory.find(Address, Size);
   else if (In != Space::Shared)
-    Bytes = Within(Stack, LocalStart);
+    Bytes = findOnStack(Address - LocalStart, Size);
   else if (B.L.M->Shared.covers(Address, Size))
     Bytes = Within(B.StaticShared, SharedStart + MaxDynamicShared);
   else
