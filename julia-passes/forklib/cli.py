@@ -11,6 +11,7 @@ import bench
 from .build import LLVM_VERSIONS, RELINKED, Build
 from .export import BRANCH, export
 from .fuzz import FUZZERS, run_fuzzer
+from .fuzz_kernels import run_generator
 from .in_tree import InTreeBuild
 from .lint import run_linters
 from .manual import build_manual
@@ -53,11 +54,11 @@ def _parser() -> argparse.ArgumentParser:
     add("bench", "run every benchmark, or some").add_argument(
         "names", nargs="*", metavar="NAME", help=", ".join(bench.NAMES)
     )
-    command = add("fuzz", "build a fuzzer with sanitizers on LLVM 22, and run it")
+    command = add("fuzz", "run a fuzzer with sanitizers, or the generator of Julia kernels")
     command.add_argument("--seconds", type=int, default=1200, help="how long (default: 1200)")
-    command.add_argument("fuzzer", choices=FUZZERS)
+    command.add_argument("fuzzer", choices=(*FUZZERS, "kernels"))
     command.add_argument(
-        "arguments", nargs=argparse.REMAINDER, help="libFuzzer's flags, or findings to run again"
+        "arguments", nargs=argparse.REMAINDER, help="the fuzzer's flags, or findings to run again"
     )
     add("package", "pack the tools, the library and the Julia package, and print the path")
     add("docs", "build the manual with Sphinx, into build/docs")
@@ -81,6 +82,10 @@ def _dispatch(args: argparse.Namespace) -> bool:
     if args.command == "bench":
         bench.run_benchmarks(build, args.names)
         return True
+    every = [Build(llvm, args.source) for llvm in LLVM_VERSIONS]
+    builds = [build] if args.llvm or args.prebuilt or args.in_tree else every
+    if args.command == "fuzz" and args.fuzzer == "kernels":
+        return run_generator(builds, args.seconds, args.arguments)
     if args.command == "fuzz":
         if args.in_tree or args.llvm == RELINKED:
             raise ForkError("the fuzzers are built for LLVM 22 only")
@@ -98,9 +103,7 @@ def _dispatch(args: argparse.Namespace) -> bool:
     if args.command == "lint":
         # The plugin mode compiles every source that the fork adds.
         return run_linters(Build(args.llvm or 22, args.source, args.prebuilt), args.paths)
-    every = [Build(llvm, args.source) for llvm in LLVM_VERSIONS]
-    chosen = args.llvm or args.prebuilt or args.in_tree
-    return run_tests([build] if chosen else every, args.pattern)
+    return run_tests(builds, args.pattern)
 
 
 def main(arguments: Sequence[str]) -> int:

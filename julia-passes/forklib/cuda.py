@@ -4,10 +4,13 @@ import ctypes
 import os
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .system import ForkError
+from .build import Build
+from .system import PROJECT, ForkError
 
 Shape = tuple[int, int]
 
@@ -24,6 +27,14 @@ def find_tool(name: str) -> Path | None:
 
 def entries(ptx: str) -> list[str]:
     return re.findall(r"(?m)^(?:\.\w+ )*\.entry\s+([\w$]+)", ptx)
+
+
+def environment_with_driver(build: Build) -> dict[str, str]:
+    """For a process that loads libcuda.so.1: NVIDIA's if it finds a GPU, and else the simulator."""
+    probe = [sys.executable, "-c", "from forklib.cuda import Driver; Driver()"]
+    if subprocess.run(probe, cwd=PROJECT, capture_output=True, check=False).returncode == 0:
+        return dict(os.environ)
+    return os.environ | {"LD_LIBRARY_PATH": str(build.make_simulator())}
 
 
 class CudaError(ForkError):

@@ -6,7 +6,6 @@ than a case. So the driver lives in a child process, which serves launches until
 
 import atexit
 import functools
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from support import BUILDS
 
-from forklib.cuda import CudaError, Driver, entries
+from forklib.cuda import CudaError, Driver, entries, environment_with_driver
 from forklib.system import PROJECT
 
 from .device import Device, LaunchError, only_kernel
@@ -27,10 +26,7 @@ _STACK_SIZE = 8192  # for the recursive kernels
 @functools.cache
 def driver_environment():
     """The environment for a process that loads libcuda.so.1."""
-    probe = [sys.executable, "-c", "from forklib.cuda import Driver; Driver()"]
-    if subprocess.run(probe, cwd=PROJECT, capture_output=True, check=False).returncode == 0:
-        return dict(os.environ)
-    return os.environ | {"LD_LIBRARY_PATH": str(BUILDS[-1].make_simulator())}
+    return environment_with_driver(BUILDS[-1])
 
 
 def _serve(connection):
