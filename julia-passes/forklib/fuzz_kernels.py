@@ -21,8 +21,7 @@ from .julia import VERSIONS, find_julia
 from .library import TARGET, library_path
 from .system import CACHE, JOBS, PROJECT, ForkError, progress
 
-# How long Julia may be silent, and how many kernels it takes before its memory is given back.
-_PATIENCE = 180
+# Julia never frees what it has compiled.
 _KERNELS_PER_PROCESS = 300
 
 _MEANINGS = {
@@ -68,6 +67,8 @@ class Worker:
     ) -> None:
         self.version = version
         self.counts: Counter[str] = Counter()
+        # For how many seconds Julia may be silent.
+        self.patience = 180
         self._command = [
             str(julia),
             *("--startup-file=no", "--compile=min", "-O0", "--compiled-modules=no"),
@@ -99,13 +100,13 @@ class Worker:
         assert process.stdin and process.stdout
         process.stdin.write(f"{request}\n".encode())
         rest = b""
-        while select.select([process.stdout], [], [], _PATIENCE)[0]:
+        while select.select([process.stdout], [], [], self.patience)[0]:
             if not (more := process.stdout.read(1 << 16)):
                 yield f"{rest.decode(errors='replace')}\nJulia ends with status {process.wait()}"
                 return
             *lines, rest = (rest + more).split(b"\n")
             yield from (line.decode(errors="replace") for line in lines if line)
-        yield f"no answer after {_PATIENCE} s"
+        yield f"no answer after {self.patience} s"
 
     def run(self, seed: int, reduce: bool = False, edit: Sequence[str] = ("", "")) -> list[Result]:
         """`edit` has a regular expression, and what replaces it in the PTX."""
@@ -153,15 +154,21 @@ class Report:
     counts: Counter[str] = field(default_factory=Counter)
     outcomes: Counter[str] = field(default_factory=Counter)
     causes: Counter[str] = field(default_factory=Counter)
+    # For each outcome but a refusal, and for each cause.
+    examples: dict[str, str] = field(default_factory=dict)
 
     def add(self, results: Sequence[Result]) -> None:
-        self.outcomes.update(result.outcome for result in results)
-        self.causes.update(result.cause() for result in results if result.outcome == "refused")
+        for result in results:
+            self.outcomes[result.outcome] += 1
+            kind = result.outcome
+            if kind == "refused":
+                self.causes[kind := result.cause()] += 1
+            if kind != "same":
+                self.examples.setdefault(kind, f", as with --julia {result.julia} {result.seed}")
 
-    def is_clean(self) -> bool:
-        """A run in which most kernels are not compared shows too little."""
-        found = any(self.outcomes[outcome] for outcome in FINDINGS)
-        return not found and 2 * self.outcomes["same"] > self.outcomes.total()
+    def compares_most(self) -> bool:
+        compared = sum(self.outcomes[outcome] for outcome in ("same", "differs", "fault"))
+        return 2 * compared > self.outcomes.total()
 
     def __str__(self) -> str:
         counts = self.counts
@@ -171,9 +178,9 @@ class Report:
             f"{self.outcomes.total()} compilations, of which ptxas saw {counts['assembled']}:",
         ]
         for outcome, meaning in _MEANINGS.items():
-            lines.append(f"{self.outcomes[outcome]:8} {meaning}")
-            if outcome == "refused":
-                lines += [f"{count:16} {cause}" for cause, count in self.causes.most_common()]
+            lines.append(f"{self.outcomes[outcome]:8} {meaning}{self.examples.get(outcome, '')}")
+            for cause, count in self.causes.most_common() if outcome == "refused" else ():
+                lines.append(f"{count:16} {cause}{self.examples[cause]}")
         return "\n".join(lines)
 
 
@@ -196,7 +203,7 @@ def _parse(seconds: int, arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def run_generator(builds: Sequence[Build], seconds: int, arguments: Sequence[str]) -> bool:
-    """Returns whether it found nothing."""
+    """Returns whether it found nothing, having compared most kernels."""
     options = _parse(seconds, arguments)
     libraries = {str(path): path.resolve() for path in options.library or ()}
     for build in () if options.library else builds:
@@ -231,4 +238,4 @@ def run_generator(builds: Sequence[Build], seconds: int, arguments: Sequence[str
             report.counts += worker.counts
             report.add([result for results in done for result in results])
     print(report)
-    return report.is_clean()
+    return report.compares_most() and not any(report.outcomes[outcome] for outcome in FINDINGS)
