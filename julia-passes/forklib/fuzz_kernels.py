@@ -27,7 +27,6 @@ _KERNELS_PER_PROCESS = 300
 _MEANINGS = {
     "same": "agree with Julia",
     "refused": "are refused",
-    "undecided": "have a case on which Julia's interpreter and compiler disagree",
     "skipped": "end Julia itself",
     "differs": "compute something else",
     "fault": "fault on the device",

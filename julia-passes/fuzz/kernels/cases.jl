@@ -101,12 +101,12 @@ function describe(program::Program, case::Case)
     return join(lines, '\n')
 end
 
-function describe(program::Program, offset::Int, expected::Vector{UInt8}, found::Vector{UInt8}, other::String)
-    offset == 0 && return has_thrown(expected) ? "only Julia throws" : "only $other throws"
+function describe(program::Program, offset::Int, expected::Vector{UInt8}, found::Vector{UInt8})
+    offset == 0 && return has_thrown(expected) ? "only Julia throws" : "only the device throws"
     for region in program.regions, (start, T) in region_leaves((region,))
         start <= offset < start + sizeof(T) || continue
         return "at $(region.offset) + $(start - region.offset), Julia has $(spell(T, expected, start)) " *
-               "and $other $(spell(T, found, start))"
+               "and the device $(spell(T, found, start))"
     end
-    return "$other writes at $offset, between two values"
+    return "the device writes at $offset, between two values"
 end

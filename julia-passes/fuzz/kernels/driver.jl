@@ -16,6 +16,8 @@ function status_name(status::Cint)
     return known ? unsafe_string(name[]) : "status $status"
 end
 
+Base.showerror(io::IO, error::DriverError) = print(io, "the driver answers ", status_name(error.status))
+
 "Makes the first device current. Gives its architecture, and whether it is the simulator."
 function open_device()
     context, major, minor, name = Ref{Handle}(), Ref{Cint}(), Ref{Cint}(), zeros(UInt8, 256)

@@ -3,7 +3,7 @@
 #   julia --compile=min -O0 --project=../../JuliaPasses.jl main.jl PTXAS LABEL=LIBRARY...
 #
 # forklib/fuzz_kernels.py starts this, and again after a crash. With --compile=min, Julia interprets the
-# kernels, which is quicker than compiling them and owes nothing to LLVM. PTXAS may be empty.
+# kernels, which is quicker than compiling them. PTXAS may be empty.
 #
 # A request is a line with a seed, `reduce` or nothing, and a pattern in the PTX and its replacement, with
 # tabs between. The answers are lines that start with `@`, and the last one is `@done`.
@@ -17,6 +17,8 @@ const CASES = 10
 const LEVELS = (0, 2)
 "One seed in so many has one of its outputs assembled."
 const ASSEMBLED = 7
+"For one seed in so many, the reference is Julia's compiled code from the start."
+const COMPILED = 9
 "With this hook a throw ends the thread, and not the context."
 const HOOK = Vector{UInt8}("define void @gpu_signal_exception() {\n  ret void\n}\n")
 
@@ -53,9 +55,17 @@ struct Trial
     expected::Vector{Vector{UInt8}}
 end
 
+argument_types(program::Program) = (program.memory, program.parameters...)
+
 function Trial(seed::Int, edit, program::Program, cases::Vector{Case}, source::String)
+    tell("stage", "Julia")
     kernel = evaluate(source)
-    expected = Vector{UInt8}[reference(interpret, kernel, program, case) for case in cases]
+    # This comes first: Julia 1.10 infers no `ntuple` that it has interpreted before.
+    tell("stage", "generating IR")
+    Base.invokelatest(JuliaPasses.code_llvm, devnull, kernel, argument_types(program); target=TARGET, optimize=false)
+    tell("stage", "Julia")
+    run = seed % COMPILED == 0 ? run_natively : interpret
+    expected = Vector{UInt8}[reference(run, kernel, program, case) for case in cases]
     return Trial(seed, edit, program, cases, compared_bytes(program), kernel, expected)
 end
 
@@ -64,7 +74,7 @@ has_hook(trial::Trial) = !IS_SIMULATED || isodd(trial.seed)
 "The package keeps Julia's IR until a method is defined, so all variants share one inference."
 function compile(trial::Trial, variant::Variant)
     JuliaPasses.LIBRARY[] = variant.library
-    ptx = Base.invokelatest(JuliaPasses.compile, trial.kernel, (trial.program.memory, trial.program.parameters...);
+    ptx = Base.invokelatest(JuliaPasses.compile, trial.kernel, argument_types(trial.program);
                             target=TARGET, opt_level=variant.level, options="heap=$(4 << 20)",
                             libraries=has_hook(trial) ? (HOOK,) : ())
     return trial.edit === nothing ? ptx : replace(ptx, trial.edit)
@@ -72,6 +82,7 @@ end
 
 "What ptxas has against `ptx`, if anything."
 function assemble(ptx::String)
+    tell("assembled")
     mktempdir() do directory
         write(joinpath(directory, "kernel.ptx"), ptx)
         command = Cmd(`$PTXAS -arch=$TARGET -O0 kernel.ptx -o kernel.cubin`; dir=directory)
@@ -83,36 +94,36 @@ end
 "The outcome, and the details, of running `ptx` on each case."
 function execute(trial::Trial, ptx::String)
     (; program, compared) = trial
-    loaded, outcome = load_module(ptx), ("same", "")
+    loaded = load_module(ptx)
     try
         for (case, expected) in zip(trial.cases, trial.expected)
             tell("launch")
+            failure(outcome, details) = (tell("inputs", describe(program, case)); (outcome, details))
             status, found = launch(loaded, case.memory, case.parameters, IS_SIMULATED)
             wanted = has_thrown(found) && !has_hook(trial) ? ASSERTION_FAILED : SUCCESS
-            failure(kind, details) = (tell("inputs", describe(program, case)); (kind, details))
             status == wanted || return failure("fault", "the launch ends with $(status_name(status))")
+            first_difference(expected, found, compared) === nothing && continue
+            # The interpreter has faults of its own: it truncates the amount of a shift, for one.
+            expected = reference(run_natively, trial.kernel, program, case)
             offset = first_difference(expected, found, compared)
-            offset === nothing && continue
-            native = reference(run_natively, trial.kernel, program, case)
-            doubt = first_difference(expected, native, compared)
-            doubt === nothing && return failure("differs", describe(program, offset, expected, found, "the device"))
-            outcome = failure("undecided", describe(program, doubt, expected, native, "its compiled code"))
+            offset === nothing || return failure("differs", describe(program, offset, expected, found))
         end
     finally
         unload_module(loaded)
     end
-    return outcome
+    return "same", ""
 end
 
 function judge(trial::Trial, variant::Variant, assembles::Bool)
+    tell("stage", variant.label)
     try
         ptx = compile(trial, variant)
         complaint = assembles ? assemble(ptx) : nothing
         return complaint === nothing ? execute(trial, ptx) : ("rejected", complaint)
     catch error
         error isa JuliaPasses.CompileError && return "refused", error.msg
-        error isa DriverError && IS_SIMULATED && return "fault", "the driver answers $(status_name(error.status))"
-        error isa DriverError && println(stderr, "the driver answers ", status_name(error.status))
+        # A GPU's context is lost, so the process has to end.
+        error isa DriverError && IS_SIMULATED && return "fault", sprint(showerror, error)
         rethrow()
     end
 end
@@ -120,7 +131,6 @@ end
 function shorten(trial::Trial, variant::Variant, outcome::String)
     attempt(source) = Trial(trial.seed, trial.edit, trial.program, trial.cases, source)
     source = reduce_source(trial.program.source) do shorter
-        tell("stage", variant.label)
         candidate = try
             attempt(shorter)
         catch error
@@ -136,14 +146,11 @@ function serve(seed::Int, reduces::Bool, edit)
     r = Stream(next!(Stream(seed % UInt64)))
     program = generate(r)
     tell("source", program.source)
-    tell("stage", "Julia")
     trial = Trial(seed, edit, program, make_cases(r, program, CASES), program.source)
     tell("cases", string(CASES), string(count(has_thrown, trial.expected)))
     for (n, variant) in enumerate(VARIANTS)
-        tell("stage", variant.label)
         assembles = !isempty(PTXAS) && seed % (ASSEMBLED * length(VARIANTS)) == (n - 1) * ASSEMBLED
         outcome, details = judge(trial, variant, assembles)
-        assembles && outcome != "refused" && tell("assembled")
         if reduces && outcome != "same"
             (outcome, details), reduces = shorten(trial, variant, outcome), false
         end
