@@ -79,8 +79,9 @@ mention(g::Generator, place::Place) = joined(Any[step isa Int ? subscript(g, ste
     return isempty(found) ? nothing : pick(g.r, found)
 end
 
-"A variable, if need be converted, or a constant."
+"A new input, a variable that may have to be converted, or a constant."
 function leaf(g::Generator, T)
+    is_scalar(T) && g.nesting == 0 && chance(g.r, 35) && return reading(g, reserve!(g, T, 1, true))
     same = find_place(place -> place.type === T, g)
     same !== nothing && chance(g.r, 75) && return mention(g, same)
     T isa Union && return leaf(g, pick(g.r, members(T)))
@@ -109,15 +110,28 @@ function expression(g::Generator, T, depth::Int)
     end
 end
 
+"An integer of which the compiler knows some bits, so that it may choose a narrower instruction."
+function bounded(g::Generator, T, depth::Int)
+    r, name, x = g.r, spell(T), expression(g, T, depth)
+    bits = pick(r, filter(<(8sizeof(T)), POWERS))
+    @choose r begin
+        2 => "clamp($x, $name($(T <: Signed ? -below(r, 3) : 0)), $name($(pick(r, (0, 1, 127)))))"
+        1 => "($x >> $(8sizeof(T) - 1))"
+        2 => "($x $(pick(r, (">>", ">>>"))) $(8sizeof(T) - bits))"
+        2 => "($x & ($name(1) << $bits - $name(1)))"
+    end
+end
+
 function shift(g::Generator, T, depth::Int)
-    N = pick(g.r, COMMON_INTEGERS)
+    N = chance(g.r, 40) ? unsigned_of(T) : pick(g.r, COMMON_INTEGERS)
+    value = chance(g.r, 30) ? bounded(g, T, depth) : expression(g, T, depth)
     amount = @choose g.r begin
-        4 => expression(g, N, depth)
+        4 => expression(g, N, depth - 1)
         1 => "($(expression(g, N, depth)) & $(pick(g.r, (8sizeof(T) - 1, 127))))"
         1 => string(between(g.r, -2, 8sizeof(T) + 1))
-        1 => string(8sizeof(T) - 1)
+        2 => string(8sizeof(T) - 1)
     end
-    return "($(expression(g, T, depth)) $(pick(g.r, ("<<", "<<", ">>", ">>>"))) $amount)"
+    return "($value $(pick(g.r, ("<<", "<<", ">>", ">>>"))) $amount)"
 end
 
 function integer(g::Generator, T, depth::Int)
@@ -133,7 +147,8 @@ function integer(g::Generator, T, depth::Int)
         1 => "($(pick(r, ("count_ones", "leading_zeros", "trailing_zeros")))($(other())) % $name)"
         8 => shift(g, T, depth)
         1 => "bitrotate($(sub()), $(sub(Int)))"
-        2 => "clamp($(sub()), $name($(T <: Signed ? -below(r, 3) : 0)), $name($(pick(r, (0, 1, 127)))))"
+        2 => bounded(g, T, depth)
+        2 => "$(pick(r, ("*", "div", "rem")))($(bounded(g, T, depth)), nonzero($(bounded(g, T, depth))))"
         4 => "$(division())($(sub()), nonzero($(chance(r, 50) ? sub() : literal(r, T))))"
         2 * may_throw(g) => throwing(g, "$(division())($(sub()), $(sub()))")
         1 * may_throw(g) => throwing(g, "Base.checked_$(pick(r, ("add", "sub", "mul")))($(sub()), $(sub()))")

@@ -67,24 +67,26 @@ function table(g::Generator)
     return define(g, T, mention(g, place); observed=true)
 end
 
-"Moves the elements of a new array, which may be the same ones, or overlap."
+"Moves the elements of a new array, which may be the same ones."
 function shuffle(g::Generator)
     T = chance(g.r, 40) ? large_type(g.r) : plain_type(g.r)
+    chance(g.r, 10) && return move_bytes(g, sizeof(T))
     region, i, j = reserve!(g, T, 3, true), fresh(g, "i"), fresh(g, "j")
-    bytes(offset) = "pointer_at(UInt8, memory, $(region.offset + offset))"
-    shifted = between(g.r, 1, sizeof(T))
-    move = @choose g.r begin
+    @choose g.r begin
         4 => ["$i = $(element(g, region)); $j = $(element(g, region))",
               "let x = $(reading(g, region, i)), y = $(reading(g, region, j)); store!(memory, $i, y); store!(memory, $j, x) end"]
         2 => ["store!(memory, $(element(g, region)), $(reading(g, region)))"]
         # The old value has to outlive the store.
         2 => (old = reading(g, region); new = expression(g, T, 1);
               ["$i = $old", "store!(memory, $(element(g, region)), $new)", define(g, T, i; observed=true)...])
-        # Only bytes may go where padding or a Bool was.
-        1 => (region = reserve!(g, UInt8, 2sizeof(T), true); from = shifted * below(g.r, 2);
-              ["unsafe_copyto!($(bytes(shifted - from)), $(bytes(from)), $(sizeof(T)))"])
     end
-    return move
+end
+
+"A copy whose source and destination overlap."
+function move_bytes(g::Generator, count::Int)
+    start = reserve!(g, UInt8, 2count, true).offset
+    ends = Any["pointer_at(UInt8, memory, $(start + between(g.r, 0, count)))" for _ in 1:2]
+    return ["unsafe_copyto!($(joined(ends, ", ")), $count)"]
 end
 
 function block(g::Generator, depth::Int, counter::String="")
@@ -115,6 +117,9 @@ function statement(g::Generator, depth::Int)
     r, in_kernel = g.r, g.nesting == 0
     @choose r begin
         10 => (T = any_type(r); define(g, T, expression(g, T, between(r, 1, 3)); observed=true))
+        # A deep expression tends to lose what one of its operations gets wrong.
+        6 * in_kernel => (T = pick(r, COMMON_INTEGERS); define(g, T, integer(g, T, 0); observed=true))
+        2 * in_kernel => (T = pick(r, FLOATS); define(g, T, float(g, T, 0); observed=true))
         3 => assign(g)
         1 => table(g)
         2 * (depth > 0) => String["if $(expression(g, Bool, 2))"; block(g, depth - 1); "else"; block(g, depth - 1); "end"]
@@ -150,7 +155,7 @@ function generate(r::Stream)
     g = Generator(; r, throws=pick(r, (0, 0, 1, 2)), regions=[Region(0, Bool, 1, false)])
     parameters = Any[pick(r, COMMON_INTEGERS); Any[plain_type(r) for _ in 1:between(r, 1, 4)]]
     names = Any[declare!(g, fresh(g, "p"), T).path[1] for T in parameters]
-    body = String[line for _ in 1:between(r, 4, 10) for line in statement(g, 2)]
+    body = String[line for _ in 1:between(r, 6, 14) for line in statement(g, 2)]
     # What has been assigned since, or changed by a callee.
     for place in g.places
         length(place.path) == 1 && chance(r, 40) && append!(body, observe(g, place))
