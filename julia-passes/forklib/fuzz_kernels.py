@@ -223,8 +223,9 @@ def run_generator(builds: Sequence[Build], seconds: int, arguments: Sequence[str
 
     def work(worker: Worker) -> Iterator[list[Result]]:
         end = time.monotonic() + options.seconds * jobs / len(workers)
+        in_time = itertools.takewhile(lambda _: time.monotonic() < end, fresh)
         try:
-            for seed in options.seeds or itertools.takewhile(lambda _: time.monotonic() < end, fresh):
+            for seed in options.seeds or in_time:
                 results = worker.run(seed, options.reduce)
                 if shown := [one for one in results if options.seeds or one.outcome in FINDINGS]:
                     os.write(1, f"{describe(shown)}\n".encode())
