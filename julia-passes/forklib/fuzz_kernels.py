@@ -124,6 +124,9 @@ class Worker:
             match line.replace("\r", "\n").split("\t"):
                 case ["@done", *_]:
                     return results
+                case ["@lost", *_]:
+                    self.close()
+                    return results
                 case ["@source", source, _]:
                     pass
                 case ["@inputs", inputs, _]:

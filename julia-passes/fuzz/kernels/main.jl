@@ -6,7 +6,8 @@
 # kernels, which is quicker than compiling them. PTXAS may be empty.
 #
 # A request is a line with a seed, `reduce` or nothing, and a pattern in the PTX and its replacement, with
-# tabs between. The answers are lines that start with `@`, and the last one is `@done`.
+# tabs between. The answers are lines that start with `@`, and the last one is `@done`, or `@lost`
+# if a fault has ended a GPU's context, and with it this process.
 import JuliaPasses
 
 include("prelude.jl")
@@ -122,8 +123,7 @@ function judge(trial::Trial, variant::Variant, assembles::Bool)
         return complaint === nothing ? execute(trial, ptx) : ("rejected", complaint)
     catch error
         error isa JuliaPasses.CompileError && return "refused", error.msg
-        # A GPU's context is lost, so the process has to end.
-        error isa DriverError && IS_SIMULATED && return "fault", sprint(showerror, error)
+        error isa DriverError && return "fault", sprint(showerror, error)
         rethrow()
     end
 end
@@ -149,12 +149,14 @@ function serve(seed::Int, reduces::Bool, edit)
     trial = Trial(seed, edit, program, make_cases(r, program, CASES), program.source)
     tell("cases", string(CASES), string(count(has_thrown, trial.expected)))
     for (n, variant) in enumerate(VARIANTS)
-        assembles = !isempty(PTXAS) && seed % (ASSEMBLED * length(VARIANTS)) == (n - 1) * ASSEMBLED
+        assembles = !isempty(PTXAS) && seed % ASSEMBLED == 0 && n == seed ÷ 2ASSEMBLED % length(VARIANTS) + 1
         outcome, details = judge(trial, variant, assembles)
-        if reduces && outcome != "same"
+        is_lost = outcome == "fault" && !IS_SIMULATED
+        if reduces && outcome != "same" && !is_lost
             (outcome, details), reduces = shorten(trial, variant, outcome), false
         end
         tell("outcome", outcome, details)
+        is_lost && (tell("lost"); exit())
     end
 end
 
