@@ -61,6 +61,19 @@ class JuliaPackage(GpuTestCase):
         symbols = output_of(BUILDS[-1].stock / "bin/llvm-nm", "--dynamic", *outputs)
         self.assertEqual(re.findall(r" (\w+)_\.kd\n", symbols), [path.stem for path in outputs])
 
+    def run_on_device(self, version):
+        for build in BUILDS:
+            with self.subTest(llvm=build.llvm):
+                script = PROJECT / "tests/julia/on_device.jl"
+                done = run_julia(version, build, script, runner=attempt)
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_language_on_julia_1_10(self):
+        self.run_on_device("1.10.4")
+
+    def test_language_on_julia_1_12(self):
+        self.run_on_device("1.12.5")
+
     def test_launch(self):
         for version in VERSIONS:
             done = run_julia(version, BUILDS[0], PROJECT / "examples/launch.jl", runner=attempt)

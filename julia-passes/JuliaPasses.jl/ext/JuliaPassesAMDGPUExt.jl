@@ -8,6 +8,7 @@ const VERSIONS = (AMDGPU => [v"2.7"], GPUCompiler => [v"2.1"])
 if JuliaPasses.is_known(@__MODULE__)
     const Target = GPUCompiler.GCNCompilerTarget
     const Params = AMDGPU.Compiler.HIPCompilerParams
+    const OVERLAYS = AMDGPU.method_table
     # AMDGPU.jl's asks the host for each block.
     const USES_MALLOC = false
 

@@ -8,6 +8,7 @@ const VERSIONS = (CUDACore => [v"6.2", v"6.3"], GPUCompiler => [v"1.23", v"2.1"]
 if JuliaPasses.is_known(@__MODULE__)
     const Target = GPUCompiler.PTXCompilerTarget
     const Params = CUDACore.CUDACompilerParams
+    const OVERLAYS = CUDACore.method_table
     const USES_MALLOC = true
 
     include("gpucompiler.jl")

@@ -1,5 +1,5 @@
 # Takes a client's jobs from GPUCompiler.jl at the point where that would optimize them. Every use of
-# GPUCompiler's internals is here. The including module defines `Target`, `Params`, `USES_MALLOC` and the
+# GPUCompiler's internals is here. The including module defines `Target`, `Params`, `OVERLAYS`, `USES_MALLOC` and the
 # functions `target_options`, `own_hooks` and `finish`.
 
 using GPUCompiler: CompilerConfig, CompilerJob, InvalidIRError
@@ -42,11 +42,30 @@ function GPUCompiler.irgen(@nospecialize(job::Job))
     return result
 end
 
+"GPUCompiler copies some constants to the device, where the library could not tell what they are."
+function restore_addresses(mod::LLVM.Module, addresses)
+    for (name, address) in addresses
+        haskey(LLVM.globals(mod), name) && address != C_NULL || continue
+        variable = LLVM.globals(mod)[name]
+        type = LLVM.global_value_type(variable)
+        LLVM.initializer!(variable, LLVM.const_inttoptr(LLVM.ConstantInt(UInt(address)), type))
+    end
+end
+
+# A client's overlays keep inference from folding these, as it does on the host, and `reinterpret` needs that.
+# The values are Base's, so the client's own compiler may see them too.
+@generated is_packed(::Type{T}) where {T} = Base.ispacked(T)
+@generated packed_size(::Type{T}) where {T} = Base.packedsize(T)
+@generated same_padding(::Type{A}, ::Type{B}) where {A,B} = Base.struct_subpadding(A, B)
+Base.Experimental.@overlay OVERLAYS Base.ispacked(::Type{T}) where {T} = is_packed(T)
+Base.Experimental.@overlay OVERLAYS Base.packedsize(::Type{T}) where {T} = packed_size(T)
+Base.Experimental.@overlay OVERLAYS Base.struct_subpadding(::Type{A}, ::Type{B}) where {A,B} = same_padding(A, B)
+
 function describe_objects(@nospecialize(job::Job), mod::LLVM.Module)
     # From Julia 1.11 every address is in a variable.
     ir = VERSION < v"1.11-" ? string(mod) :
          join([string.(LLVM.globals(mod)); LLVM.name.(LLVM.functions(mod))], '\n')
-    LLVM.link!(mod, parse(LLVM.Module, JuliaPasses.describe_objects(ir, job.source.def)))
+    LLVM.link!(mod, parse(LLVM.Module, JuliaPasses.describe_objects(ir, job.source)))
 end
 
 compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
@@ -56,6 +75,7 @@ compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
 function emit(@nospecialize(job::Job))
     job.config.validate && GPUCompiler.check_invocation(job)
     mod, meta = compile_as_usual(:llvm, with(job; optimize=false, cleanup=false, validate=false, only_entry=false))
+    restore_addresses(mod, get(meta, :gv_to_value, ()))
     describe_objects(job, mod)
     # The runtime's boxes bring it along.
     USES_MALLOC || haskey(LLVM.functions(mod), "gpu_malloc") && LLVM.name!(LLVM.functions(mod)["gpu_malloc"], "unused")

@@ -129,7 +129,7 @@ function generate_ir(instance::Core.MethodInstance, world::UInt, triple::String,
     try
         native, code = emit_native(instance, world, safe)
         ir = renumber(print_kernel(find_entry(native, code), name, triple), name)
-        return ir * describe_objects(ir, instance.def)
+        return ir * describe_objects(ir, instance)
     finally
         # Julia has no function that frees its record. But if the record starts with the module, which
         # is nearly all of its memory, then disposing of that frees both.

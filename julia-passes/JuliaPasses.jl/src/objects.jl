@@ -18,10 +18,13 @@ const FIXED_TABLES = Base.IdSet{Any}(
     getfield(Base, name) for name in (:powers_of_ten, :_fact_table64, :_fact_table128, :base36digits, :base62digits)
     if isdefined(Base, name) && getfield(Base, name) isa Vector)
 
-"The constants around `method` that are not plain bits, by their addresses. Its literals have an empty name."
-function named_constants(method::Method)
+"The constants around `kernel` that are not plain bits, by their addresses. Its literals have an empty name."
+function named_constants(kernel::Core.MethodInstance)
+    method = kernel.def
+    # A function among the arguments is often the user's, in a kernel that is not.
+    modules = Module[method.module, Main, (parentmodule(T) for T in kernel.specTypes.parameters if T <: Function)...]
     found = Dict{UInt,Symbol}()
-    for mod in unique((method.module, Main)), name in names(mod; all=true)
+    for mod in setdiff(modules, (Base, Core)), name in names(mod; all=true)
         isconst(mod, name) && isdefined(mod, name) && !Base.isdeprecated(mod, name) || continue
         object = getfield(mod, name)
         isbits(object) || object isa Union{Type,Module} || get!(found, address_of(object), name)
@@ -31,7 +34,7 @@ function named_constants(method::Method)
 end
 
 mutable struct Description
-    const method::Method
+    const kernel::Core.MethodInstance
     const entries::Vector{String}
     const seen::Set{UInt}
     # Nothing unless the code asks for the fields of types.
@@ -40,7 +43,7 @@ mutable struct Description
 end
 
 function constant_names(description::Description)
-    description.names === nothing && (description.names = named_constants(description.method))
+    description.names === nothing && (description.names = named_constants(description.kernel))
     return description.names
 end
 
@@ -205,13 +208,13 @@ function print_list(io::IO, name::String, nodes::Vector{String}, first::Int)
 end
 
 """
-The metadata to append to the module that this process has just generated for `method`. `ir` has at least its
+The metadata to append to the module that this process has just generated for `kernel`. `ir` has at least its
 variables and declarations, and on Julia 1.10 its code too.
 """
-function describe_objects(ir::String, method::Method)
+function describe_objects(ir::String, kernel::Core.MethodInstance)
     natives = [(name, UInt(address)) for (name, address) in native_functions() if occursin(string(UInt(address)), ir)]
     asks_for_fields = any(contains(r"get_nth_field|get_field_offset"), [ir; first.(natives)])
-    description = Description(method, String[], Set{UInt}(), asks_for_fields ? String[] : nothing, nothing)
+    description = Description(kernel, String[], Set{UInt}(), asks_for_fields ? String[] : nothing, nothing)
     for (name, address) in natives
         add_entry!(description, address, "native", name, UInt(0), "i64 0")
     end

@@ -30,7 +30,6 @@ function reset()
 end
 
 @testset "$(r.name)" for r in ROWS
-    isempty(ARGS) || occursin(ARGS[1], r.name) || continue
     @testset "$f at level $opt_level" for f in r.runs, opt_level in (0, 2)
         @test on_device(f; opt_level, options="no-warn-of-heap") == f.(INPUTS)
     end
@@ -44,6 +43,11 @@ end
         message = thrown isa JuliaPasses.CompileError ? sprint(showerror, thrown) : string(thrown)
         @test explains(message, text) || (println(message); false)
     end
+end
+
+@testset "the manual has the same rows" begin
+    page = read(joinpath(@__DIR__, "../../../llvm/docs/Julia/Language.md"), String)
+    @test [found[1] for found in eachmatch(r"^\| (.*?) \|"m, page)][2:end] == [r.name for r in ROWS]
 end
 
 @testset "the heap" begin
@@ -73,4 +77,6 @@ end
     out = upload(zero(values))
     Driver.launch(exchange!, out, upload(values); target, count=8, block=8)
     @test download(out) == reverse(values) .* im
+    # The closure has no bytes, and comes first.
+    @test on_device(i -> 2i) == 2INPUTS
 end

@@ -14,6 +14,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "AddressFlow.h"
+#include "Hooks.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -131,7 +132,7 @@ void AddressFlow::addOriginWithin(const Argument &Arg) {
 
 /// Gives \p Reader what it gets of \p Content by reading at \p Offset.
 void AddressFlow::read(const Instruction &Reader, int64_t Offset,
-                       Fact Content) {
+                       Fact Content, bool IsOutside) {
   const auto *Copy = dyn_cast<MemTransferInst>(&Reader);
   Type *Ty = Reader.getType();
   int64_t Size = Copy ? getNumber(Copy->getLength()) : getSize(Ty, DL);
@@ -140,7 +141,7 @@ void AddressFlow::read(const Instruction &Reader, int64_t Offset,
     if (Content.Field < 0 || Content.Field >= Size)
       return;
   } else {
-    if (!Copy && Content.IsReference && !containsSpecialPointer(Ty))
+    if (!Copy && Content.IsReference && !containsSpecialPointer(Ty) && (IsOutside || !Ty->isPointerTy()))
       return;
     Content.Field = !Copy && Size == WordSize ? 0 : Anywhere;
   }
@@ -173,7 +174,7 @@ void AddressFlow::visitAccess(const Instruction &I, const Use &U,
       (IsCopy || canHoldAddress(I.getType()))) {
     Readers[F.Object].emplace_back(&I, F.Offset);
     for (const Fact &Content : to_vector<4>(getContents(F)))
-      read(I, F.Offset, Content);
+      read(I, F.Offset, Content, isOutside(F));
   }
   if (&U == &Address && !isa<LoadInst>(I)) {
     for (const Fact &Value : to_vector<4>(getFacts(Stored)))
@@ -347,7 +348,7 @@ void AddressFlow::propagate() {
     auto [V, Which] = H;
     if (Which == Contents) {
       for (auto [Reader, Offset] : Readers.lookup(V))
-        read(*Reader, Offset, F);
+        read(*Reader, Offset, F, /*IsOutside=*/!V);
     } else if (Which == Result) {
       visitResult(*cast<Function>(V), F);
     } else if (const auto *Copy = dyn_cast<MemTransferInst>(V)) {
@@ -398,6 +399,9 @@ void AddressFlow::addOtherPointers() {
     if (!GV.hasDefinitiveInitializer())
       add({&GV, Contents}, Outside);
   for (const Function &F : M) {
+    // What the kernel state points to is for the hooks alone.
+    if (F.getName() == StateGetterName)
+      continue;
     if (F.isDeclaration()) {
       for (const User *U : F.users()) {
         // A Memory has the address of its own data.

@@ -49,8 +49,8 @@ protected:
     int64_t Offset;
     /// Whether it is one of the addresses that are followed.
     bool IsFollowed;
-    /// Whether it was stored as a reference. A load that may or may not be of
-    /// this field then gets it only if it is of a reference too.
+    /// Whether it was stored as a reference. A load of a number that may or may
+    /// not be of this field then does not get it.
     bool IsReference;
   };
 
@@ -90,7 +90,7 @@ private:
   void visitArgument(const CallBase &Call, const Use &U, Fact F);
   void visitResult(const Function &Callee, Fact F);
   void visitAccess(const Instruction &I, const Use &U, const Fact &F);
-  void read(const Instruction &Reader, int64_t Offset, Fact Content);
+  void read(const Instruction &Reader, int64_t Offset, Fact Content, bool IsOutside = false);
   void write(const Fact &Pointer, Fact F);
 
   const Module &M;

@@ -9,7 +9,7 @@
 /// \file
 /// Julia overstates alignments in ways that x86 forgives and a GPU does not.
 ///
-/// Julia 1.10 copies a field with the destination's alignment on both sides.
+/// Julia 1.10 copies a field with the alignment of one side on both.
 /// And a caller's buffer for a returned struct may be less aligned than the
 /// callee's parameter claims, after which LLVM widens the callee's stores.
 ///
@@ -18,6 +18,7 @@
 #include "DeviceModule.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 using namespace llvm;
@@ -35,6 +36,28 @@ static bool isJuliaMemory(const Value *Address) {
   return isa<AllocaInst>(Object) || (GV && GV->isConstant());
 }
 
+/// Makes it true that \p Address has the alignment \p Claimed, if it is in an
+/// alloca. Returns as much of that as holds.
+static Align alignSlot(Value *Address, Align Claimed, const DataLayout &DL) {
+  APInt Offset(DL.getIndexTypeSizeInBits(Address->getType()), 0);
+  Value *Base = Address->stripAndAccumulateConstantOffsets(
+      DL, Offset, /*AllowNonInbounds=*/true);
+  auto *Slot = dyn_cast<AllocaInst>(getUnderlyingObject(Base, /*MaxLookup=*/32));
+  if (!Slot)
+    return Claimed;
+  Slot->setAlignment(std::max(Slot->getAlign(), Claimed));
+  return Base == Slot ? commonAlignment(Claimed, Offset.getZExtValue()) : Claimed;
+}
+
+static void alignSlots(MemIntrinsic &Fill) {
+  const DataLayout &DL = Fill.getDataLayout();
+  if (MaybeAlign Claimed = Fill.getDestAlign())
+    Fill.setDestAlignment(alignSlot(Fill.getRawDest(), *Claimed, DL));
+  auto *Copy = dyn_cast<MemTransferInst>(&Fill);
+  if (MaybeAlign Claimed = Copy ? Copy->getSourceAlign() : std::nullopt)
+    Copy->setSourceAlignment(alignSlot(Copy->getRawSource(), *Claimed, DL));
+}
+
 /// LLVM finds out again what more is true.
 template <typename AccessT> static void capAlignment(AccessT &Access) {
   Align Natural =
@@ -42,6 +65,10 @@ template <typename AccessT> static void capAlignment(AccessT &Access) {
   if (!Access.isAtomic() && Access.getAlign() > Natural &&
       isJuliaMemory(Access.getPointerOperand()))
     Access.setAlignment(Natural);
+  Align Real = alignSlot(Access.getPointerOperand(), Access.getAlign(),
+                         Access.getDataLayout());
+  if (!Access.isAtomic())
+    Access.setAlignment(Real);
 }
 
 static void setAlignment(Argument &Param, Align Alignment) {
@@ -93,6 +120,8 @@ void julia::repairAlignments(Module &M) {
         capAlignment(*Load);
       else if (auto *Store = dyn_cast<StoreInst>(&I))
         capAlignment(*Store);
+      else if (auto *Fill = dyn_cast<MemIntrinsic>(&I))
+        alignSlots(*Fill);
       else if (auto *Call = dyn_cast<CallBase>(&I))
         if (auto *Callee = dyn_cast<Function>(Call->getCalledOperand());
             Callee && !Callee->isIntrinsic())

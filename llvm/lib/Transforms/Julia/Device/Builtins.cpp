@@ -177,6 +177,27 @@ static void expandGetField(CallInst &Call, const HostObjects &Objects) {
   Call.eraseFromParent();
 }
 
+static void bindRuntimeVariables(Module &M, const HostObjects &Objects) {
+  for (GlobalVariable &GV : M.globals()) {
+    StringRef Name = GV.getName();
+    const HostObject *Object =
+        Name.consume_front("jl_") || Name == "small_typeof"
+            ? Objects.find(HostObject::Runtime, Name)
+            : nullptr;
+    if (!Object)
+      continue;
+    auto GetAddress = [&](Type *Ty) {
+      return ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+          makeLiteralAddress(M.getContext(), Object->Address), Ty);
+    };
+    // There must be one `true`, although GPUCompiler.jl has made its own.
+    if (Name == "small_typeof")
+      GV.replaceAllUsesWith(GetAddress(GV.getType()));
+    else if (GV.hasInitializer() && GV.getValueType()->isPointerTy())
+      GV.setInitializer(GetAddress(GV.getValueType()));
+  }
+}
+
 /// Julia 1.10 keeps references in allocas, even its parameters.
 static void promoteReferences(Function &F) {
   SmallVector<AllocaInst *> Allocas;
@@ -194,11 +215,7 @@ static void promoteReferences(Function &F) {
 void DeviceBuiltinsPass::lower(DeviceModule &DM) {
   HostObjects Objects(DM.M);
   Objects.detachFromVariables();
-  if (const HostObject *Table = Objects.find(HostObject::Runtime, "small_typeof"))
-    for (GlobalVariable &GV : DM.M.globals())
-      if (getRuntimeName(GV) == Table->Name)
-        GV.replaceAllUsesWith(ConstantExpr::getPointerBitCastOrAddrSpaceCast(
-            makeLiteralAddress(GV.getContext(), Table->Address), GV.getType()));
+  bindRuntimeVariables(DM.M, Objects);
   for (Function &F : DM.M) {
     if (F.isDeclaration())
       continue;

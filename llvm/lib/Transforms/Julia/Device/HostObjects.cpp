@@ -105,6 +105,9 @@ void HostObjects::read(GlobalVariable &Holder) {
     Address = getLiteralAddress(
                   Holder.getInitializer()->stripPointerCastsAndAliases())
                   .value_or(0);
+  // GPUCompiler.jl copies some objects to the device itself.
+  if (!Address && Holder.hasInitializer() && !Holder.getInitializer()->isNullValue())
+    return;
   auto It = ByAddress.find(Address);
   HostObject *Object = It == ByAddress.end() ? nullptr : It->second;
   if (!Object) {
@@ -313,7 +316,7 @@ Constant *julia::createConstantObject(const DeviceModule &DM, const Twine &Name,
 }
 
 /// The addresses in the copy are still those on the host.
-static Constant *copy(const DeviceModule &DM, const HostObject &Object) {
+static Constant *copy(const DeviceModule &DM, const HostObjects &Objects, const HostObject &Object) {
   IRBuilder<> B(DM.M.getContext());
   SmallVector<Constant *> Fields;
   uint64_t Done = 0;
@@ -324,9 +327,13 @@ static Constant *copy(const DeviceModule &DM, const HostObject &Object) {
   };
   for (uint64_t Offset : Object.Offsets) {
     AddBytes(Offset);
-    Fields.push_back(makeLiteralAddress(
-        B.getContext(),
-        Object.getAddressAt(Offset)));
+    uint64_t Address = Object.getAddressAt(Offset);
+    const HostObject *Target = Objects.find(Address);
+    Fields.push_back(ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+        makeLiteralAddress(B.getContext(), Address),
+        B.getPtrTy(Target && Target->Tag && Target->Address == Address
+                       ? AddrSpace::Tracked
+                       : AddrSpace::Generic)));
     Done = Offset + WordSize;
   }
   AddBytes(Object.Size);
@@ -365,7 +372,7 @@ Constant *ObjectCopier::relocateLiteral(ConstantExpr &Literal) {
     return &Literal;
   Constant *&Copy = Copies[Object];
   if (!Copy)
-    Copy = copy(DM, *Object);
+    Copy = copy(DM, Objects, *Object);
   IRBuilder<> B(Literal.getContext());
   return ConstantExpr::getPointerBitCastOrAddrSpaceCast(
       ConstantExpr::getInBoundsGetElementPtr(

@@ -32,3 +32,15 @@ define void @caller() {
   call void @wide(ptr sret([2 x i128]) %pair)
   ret void
 }
+
+; CHECK-LABEL: @copies_to_a_slot(
+; CHECK-NEXT: alloca [6 x i8], align 2
+; CHECK: @llvm.memcpy{{.*}}(ptr align 2 %slot, ptr align 2 %field
+; CHECK: @llvm.memcpy{{.*}}(ptr align 2 %field, ptr align 1 %odd
+define void @copies_to_a_slot(ptr %field) {
+  %slot = alloca [6 x i8], align 1
+  call void @llvm.memcpy.p0.p0.i64(ptr align 2 %slot, ptr align 2 %field, i64 2, i1 false)
+  %odd = getelementptr i8, ptr %slot, i64 3
+  call void @llvm.memcpy.p0.p0.i64(ptr align 2 %field, ptr align 2 %odd, i64 2, i1 false)
+  ret void
+}

@@ -34,7 +34,7 @@ define void @runtime() {
   call void @ijl_gc_collect()
 ; CHECK: {{^}}in runtime: a call into the Julia runtime or a host library
   call void inttoptr (i64 140000000000000 to ptr)()
-; CHECK: {{^}}in runtime: an exception handler: `try` is not supported
+; CHECK: {{^}}in runtime: an exception handler that is not one of Julia's `try`
   call { i32, ptr } @julia.except_enter(ptr null)
 ; CHECK: {{^}}in runtime: the body of helper (j_helper_12) is missing
   call i64 @j_helper_12()

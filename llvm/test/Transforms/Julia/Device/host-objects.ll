@@ -6,6 +6,8 @@
 ; CHECK-DAG: @[[PAIR:.*]] = {{.*}} { i64 0, i64 140000000001024, ptr {{.*}}@[[BOX:julia_object[_0-9]*]], i64 16){{.*}}, ptr inttoptr (i64 140000000000032 to ptr) }
 ; CHECK-DAG: @[[BOX]] = {{.*}} { i64 0, i64 256, [8 x i8] c"\07\00\00\00\00\00\00\00" }
 ; CHECK-DAG: @[[SYMBOL:.*]] = {{.*}} { i64 0, i64 112, i64 0 }
+; CHECK-LABEL: @own(
+; CHECK-NEXT: ret i64 9
 ; CHECK-LABEL: @boxed(
 ; CHECK-NEXT: store i64 7
 ; CHECK-LABEL: @tag(
@@ -37,6 +39,14 @@
 ;--- valid.ll
 @"jl_global#1" = internal global ptr inttoptr (i64 140000000000000 to ptr), !julia.constgv !{}
 declare ptr addrspace(10) @julia.typeof(ptr addrspace(10))
+
+@box = private constant [2 x i64] [i64 256, i64 9]
+@"jl_global#2" = internal global ptr getelementptr (i8, ptr @box, i64 8), !julia.constgv !{}
+define i64 @own() {
+  %box = load ptr, ptr @"jl_global#2"
+  %x = load i64, ptr %box
+  ret i64 %x
+}
 
 define void @boxed(ptr addrspace(1) %out) {
   %box = load ptr, ptr @"jl_global#1"

@@ -24,13 +24,16 @@ done:
   ret void
 }
 
-; CHECK: in method: no method of the function `+` takes these arguments
+declare ptr addrspace(10) @ijl_box_int64(i64)
+
+; CHECK: in method: no method matches +(::Int64)
 define ptx_kernel void @method(i1 %inside) {
   br i1 %inside, label %body, label %done
 body:
   %address = load ptr, ptr @"jl_global#2"
   %plus = addrspacecast ptr %address to ptr addrspace(10)
-  call ptr addrspace(10) (ptr, ptr addrspace(10), ...) @julia.call(ptr @jl_f_throw_methoderror, ptr addrspace(10) null, ptr addrspace(10) %plus)
+  %one = call ptr addrspace(10) @ijl_box_int64(i64 1)
+  call ptr addrspace(10) (ptr, ptr addrspace(10), ...) @julia.call(ptr @jl_f_throw_methoderror, ptr addrspace(10) null, ptr addrspace(10) %plus, ptr addrspace(10) %one)
   unreachable
 done:
   ret void

@@ -2,10 +2,10 @@
 ; DEFINE: %{lower} = opt -S %nvptx -passes='julia-device<level=0;julia=1.14>'
 
 ; RUN: %{lower} -julia-heap=4096 %t/objects.ll | FileCheck %s --check-prefixes=CHECK,ARENA --implicit-check-not=@julia.
-; ARENA-DAG: @julia_heap = internal addrspace(1) global [4096 x i8] zeroinitializer, align 16
+; ARENA-DAG: @julia_heap = internal addrspace(1) global [256 x [2 x i64]] zeroinitializer, align 16
 ; ARENA-DAG: @julia_heap_used = addrspace(1) externally_initialized global i64 0, align 8
 ; ARENA-DAG: c"OutOfMemoryError\00"
-; RUN: cat %t/objects.ll %t/malloc.ll | %{lower} | FileCheck %s --check-prefixes=CHECK,MALLOC --implicit-check-not=julia_heap
+; RUN: cat %t/objects.ll %t/malloc.ll | %{lower} | FileCheck %s --check-prefixes=CHECK,MALLOC --implicit-check-not=julia_heap_used
 
 ;--- objects.ll
 declare ptr addrspace(10) @julia.gc_alloc_obj(ptr, i64, ptr addrspace(10))
@@ -17,12 +17,8 @@ declare ptr addrspace(10) @ijl_box_uint16(i16)
 declare void @foreign()
 
 ; CHECK-LABEL: @new(
-; ARENA-NEXT: [[USED:%.*]] = atomicrmw add ptr addrspace(1) @julia_heap_used, i64 32 monotonic
-; ARENA-NEXT: [[START:%.*]] = add i64 [[USED]], 16
-; ARENA-NEXT: [[END:%.*]] = add i64 [[START]], 24
-; ARENA-NEXT: icmp ugt i64 [[END]], 4096
-; MALLOC-NEXT: [[BLOCK:%.*]] = call ptr @gpu_malloc(i64 40)
-; MALLOC-NEXT: icmp eq ptr [[BLOCK]], null
+; CHECK: [[OBJECT:%.*]] = call ptr @julia_heap_allocate(ptr %objects, i64 24)
+; CHECK-NEXT: icmp eq ptr [[OBJECT]], null
 ; CHECK: @__assertfail
 ; CHECK: [[TAG:%.*]] = getelementptr inbounds i8, ptr {{.*}}, i64 -8
 ; CHECK-NEXT: store ptr %type, ptr {{.*}}[[TAG]], align 8
@@ -64,6 +60,8 @@ define ptr addrspace(10) @type(ptr addrspace(10) %object) {
 }
 
 ;--- malloc.ll
+; MALLOC: define internal ptr @julia_heap_allocate(
+; MALLOC: call ptr @gpu_malloc(
 declare ptr @malloc(i64)
 define ptr @gpu_malloc(i64 %size) {
   %block = call ptr @malloc(i64 %size)

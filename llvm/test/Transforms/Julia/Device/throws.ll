@@ -13,9 +13,8 @@ declare void @ijl_type_error(ptr, ptr addrspace(10), ptr addrspace(12))
 declare void @j_throw_inexacterror_7() noreturn
 declare void @llvm.trap()
 
-; CHECK: Function Attrs: alwaysinline noreturn
-; CHECK-NEXT: @julia_thrower_1(
-; CHECK: call void @julia.device.throw() #[[DOMAIN:[0-9]+]]
+; CHECK-LABEL: @julia_thrower_1(
+; CHECK: call void (...) @julia.device.throw() #[[DOMAIN:[0-9]+]]
 ; CHECK-NEXT: unreachable
 define void @julia_thrower_1() noinline noreturn {
   %type = load ptr, ptr @"+Core.DomainError#1"
@@ -30,7 +29,7 @@ define void @julia_thrower_1() noinline noreturn {
 ; CHECK-LABEL: @builds_message(
 ; CHECK: fail:
 ; CHECK-NEXT: store i64 1, ptr addrspace(1) %out
-; CHECK-NEXT: call void @julia.device.throw() #[[DOMAIN]]
+; CHECK-NEXT: call void (...) @julia.device.throw() #[[DOMAIN]]
 ; CHECK-NEXT: unreachable
 ; CHECK-NOT: loop:
 ; CHECK: ok:
@@ -58,7 +57,7 @@ ok:
 ; CHECK-LABEL: @runs_until_out_of_bounds(
 ; CHECK: @ijl_box_int64
 ; CHECK-NEXT: store i64 1, ptr addrspace(1) %out
-; CHECK: call void @julia.device.throw() #[[BOUNDS:[0-9]+]]
+; CHECK: call void (...) @julia.device.throw() #[[BOUNDS:[0-9]+]]
 define void @runs_until_out_of_bounds(i1 %again, ptr addrspace(1) %out) {
   br label %loop
 loop:
@@ -71,7 +70,7 @@ throw:
 }
 
 ; CHECK-LABEL: @either(
-; CHECK-NEXT: call void @julia.device.throw() #[[EITHER:[0-9]+]]
+; CHECK-NEXT: call void (...) @julia.device.throw() #[[EITHER:[0-9]+]]
 define void @either(i1 %c) {
   %length = load i64, ptr inttoptr (i64 140000000000016 to ptr)
   br i1 %c, label %divide, label %convert
