@@ -206,9 +206,10 @@ static void registerPinning(PassBuilder &PB) {
   PB.registerFullLinkTimeOptimizationEarlyEPCallback(Add);
 }
 
-static const RegisterTargetPassConfigCallback
-    CodeGenHook([](TargetMachine &TM, PassManagerBase &PM, TargetPassConfig *) {
+static const RegisterTargetPassConfigCallback CodeGenHook(
+    [](TargetMachine &TM, PassManagerBase &PM, TargetPassConfig *Config) {
       julia::addDeviceLowering(PM, TM);
+      julia::addMachineGuards(*Config);
     });
 
 void julia::registerPlugin(PassBuilder &PB) {

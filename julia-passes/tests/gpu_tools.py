@@ -13,6 +13,8 @@ from forklib.cuda import find_tool
 PTXAS = find_tool("ptxas")
 LLD = shutil.which("ld.lld-22") or shutil.which("ld.lld")
 LIBDEVICE = PTXAS and next(PTXAS.resolve().parents[1].glob("nvvm/libdevice/libdevice.*.bc"), None)
+# What makes a module Julia's.
+MARKER = '\n!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"julia.version", !"1.12"}\n'
 
 
 class GpuTestCase(unittest.TestCase):
@@ -24,6 +26,8 @@ class GpuTestCase(unittest.TestCase):
         """Writes PTX or an object to self.output, and returns the finished process."""
         self.output.unlink(missing_ok=True)
         kind = "asm" if processor.startswith("sm_") else "obj"
+        if kind == "obj":
+            options = ("-verify-machineinstrs", *options)
         command = [build.tool("llc"), *target_flags(processor), f"-filetype={kind}", *options]
         return attempt(*command, module, "-o", self.output)
 

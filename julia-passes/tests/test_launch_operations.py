@@ -48,11 +48,24 @@ def power(base, n):
     return sign * (math.inf if (abs(base) > 1) == (n > 0) else 0.0)
 
 
+def dividends(form):
+    points = (Fraction(1, 10), 1, 3, 7 * 2**12, 10**22, 10**38, 10**308)
+    tiny = (Fraction(3, 2**k) for k in (24, 130, 149, 1030, 1074))
+    found = sorted({float(form.round(point)) for point in (*points, *tiny)} | {0.0, math.inf})
+    return [math.nan, *found, *(-value for value in found[::2])]
+
+
+def remainder(x, y):
+    return math.nan if math.isinf(x) or y == 0 else math.fmod(x, y)
+
+
 def examples(opcode, form):
     """Pairs of operands and result. Leaves out the operands whose result is undefined."""
     allowed = limits(signed="ui" not in opcode, bits=64 if opcode[0] == "l" else 128)
     if opcode == "powi":
         return [((x, n), form.round(power(x, n))) for x in BASES for n in EXPONENTS]
+    if opcode == "frem":
+        return [((x, y), remainder(x, y)) for x, y in itertools.product(dividends(form), repeat=2)]
     if opcode.endswith("tofp"):
         return [((n,), form.round(n)) for n in edge_integers(form) if n in allowed]
     if opcode.endswith(".sat"):
@@ -195,6 +208,9 @@ class Expansions(LaunchTest):
         found = {check.name: check for check in checks(r"(powi)\..*")}
         constant = [with_constant_exponent(found["powi.f64"], n) for n in EXPONENTS]
         self.run_checks([*found.values(), *constant], r"llvm\.powi")
+
+    def test_remainder(self):
+        self.run_checks(list(checks(r"(frem)\..*")), r"= frem ")
 
     def test_from_i128(self):
         self.run_checks(list(checks(r"([su]itofp)\.(v2)?i128\..*")), r"itofp .*i128")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import unittest
 
+from gpu_tools import MARKER
 from support import BUILDS, output_of
 
 from forklib import corpus
@@ -62,6 +63,13 @@ class SharedLibrary(unittest.TestCase):
             print(len(before), caught() == before)"""
         command = [sys.executable, "-c", script, library_path(build), SAXPY]
         self.assertEqual(output_of(*command, cwd=PROJECT), "1 True\n")
+
+    @for_each_library
+    def test_raises_the_ptx_version_for_large_parameters(self, build, library):
+        kernel = "define ptx_kernel void @k(ptr byval([{} x i8]) %t) {{ ret void }}"
+        for size, version in ((4352, b"7.8"), (4353, b"8.1")):
+            ptx = library.compile(Job((kernel.format(size) + MARKER).encode()))
+            self.assertIn(b".version " + version, ptx)
 
     @for_each_library
     def test_agrees_with_llc(self, build, library):

@@ -13,7 +13,7 @@ NEVER = (
     r"fadd\.f128|(fpto|[su]itofp).*i256|.*misaligned|"
     r".*\.i128\.(atomic|unordered|monotonic|acquire|release|acq_rel|seq_cst)"
 )
-ONLY_IN_OCML = r"(a(sin|cos|tan)|(sin|cos|tan)h|tan)\.|" + TRANSCENDENTAL + r"(v2)?f64"
+ONLY_IN_OCML = r"(a?(sin|cos|tan)h?|pow)\.|" + TRANSCENDENTAL + r"(v2)?f64"
 
 
 class Operations(GpuTestCase):

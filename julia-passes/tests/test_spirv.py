@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import operations
-from gpu_tools import GpuTestCase
+from gpu_tools import MARKER, GpuTestCase
 from launch import opencl
 from support import BUILDS, attempt, output_of
 
@@ -17,7 +17,9 @@ from forklib.packages import find_program, install_debian
 
 TESTS = Path(__file__).parent
 EXAMPLES = TESTS.parent / "examples"
+SIGNAL = TESTS / "launch/signal.ll"
 TARGET = "-mtriple=spirv64-unknown-unknown"
+RECURSIVE = ("callee",)
 
 
 class SpirvTest(GpuTestCase):
@@ -33,7 +35,7 @@ class SpirvTest(GpuTestCase):
     def compile(self, source, level):
         binary = source.with_suffix(f".{level}.spv")
         llc = self.build.tool("llc"), TARGET, f"-O{level}", "-filetype=obj"
-        return attempt(*llc, source, "-o", binary), binary
+        return attempt(*llc, f"-julia-link={SIGNAL}", source, "-o", binary), binary
 
     def assert_valid(self, source, level):
         done, binary = self.compile(source, level)
@@ -59,6 +61,8 @@ class Kernels(SpirvTest):
             with self.subTest(module.stem):
                 if module.stem.startswith(refused):
                     self.assertIn("kernels.jl:", self.refusal(module))
+                elif module.stem in RECURSIVE:
+                    self.assertIn("OpenCL has no recursion", self.refusal(module))
                 else:
                     binaries += [self.assert_valid(module, level) for level in levels]
         self.assertGreater(len(binaries), 20)
@@ -102,6 +106,39 @@ class Operations(SpirvTest):
         for start in range(0, len(others), 64):
             with self.subTest(first=others[start]):
                 self.assert_valid(self.write(others[start : start + 64]), 2)
+
+
+class Widths(SpirvTest):
+    def write(self, body):
+        path = self.scratch / "widths.ll"
+        path.write_text(
+            f"""define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) {{
+              {body}
+              ret void
+            }}{MARKER}"""
+        )
+        return path
+
+    def test_two_casts_in_a_row(self):
+        body = ""
+        widths = itertools.product((8, 16, 32, 64), repeat=3)
+        for n, ((a, b, c), first, second) in enumerate(itertools.product(widths, "sz", "sz")):
+            if b not in (a, c):
+                body += f"""%a{n} = load volatile i{a}, ptr addrspace(1) %p
+                    %b{n} = {"trunc" if b < a else f"{first}ext"} i{a} %a{n} to i{b}
+                    %c{n} = {"trunc" if c < b else f"{second}ext"} i{b} %b{n} to i{c}
+                    store volatile i{c} %c{n}, ptr addrspace(1) %q\n"""
+        self.assert_valid(self.write(body), 0)
+
+    def test_no_vector_of_odd_integers_is_made(self):
+        body = """%x = load volatile i24, ptr addrspace(1) %p
+            %y = load volatile i24, ptr addrspace(1) %p\n"""
+        for n, name in enumerate("xy"):
+            body += f"""%w{n} = zext i24 %{name} to i32
+                %m{n} = mul i32 %w{n}, %w{n}
+                %q{n} = getelementptr i32, ptr addrspace(1) %q, i64 {n}
+                store i32 %m{n}, ptr addrspace(1) %q{n}\n"""
+        self.assert_valid(self.write(body), 2)
 
 
 def _integer_operations(t, bits):

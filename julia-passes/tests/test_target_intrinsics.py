@@ -20,7 +20,7 @@ EXAMPLES = [
     ("i32", "amdgcn.udot4", "i32 %x, i32 %x, i32 %x, i1 false", "gfx900", "gfx906"),
     ("i32", "amdgcn.mov.dpp8.i32", "i32 %x, i32 1", "gfx942", "gfx1010"),
     ("i64", "amdgcn.s.memrealtime", "", "gfx1100", "gfx1030"),
-    ("i32", "amdgcn.ballot.i32", "i1 %b", "gfx90a", "gfx1100"),
+    ("i1", "amdgcn.inverse.ballot.i32", "i32 %x", "gfx90a", "gfx1100"),
     (
         FOUR_FLOATS,
         "amdgcn.mfma.f32.4x4x1f32",

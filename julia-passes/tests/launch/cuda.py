@@ -33,6 +33,10 @@ def driver_environment():
     return os.environ | {"LD_LIBRARY_PATH": str(BUILDS[-1].make_simulator())}
 
 
+def is_simulated():
+    return driver_environment() != dict(os.environ)
+
+
 def _serve(connection):
     try:
         driver = Driver()

@@ -19,6 +19,7 @@
 #include "llvm/JuliaCompiler/PassRunner.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Transforms/Julia/DeviceCodeGen.h"
 #include "llvm/Transforms/Julia/Features.h"
 
 using namespace llvm;
@@ -194,6 +195,13 @@ static Error compileTo(MemoryBufferRef Buffer, const CompileOptions &Opts,
         return lower(Input, TM.get(), Opts);
       }))
     return E;
+  if (StringRef Feature = TM ? getMissingFeature(*Input.M, *TM) : "";
+      !Feature.empty()) {
+    CompileOptions Raised = Opts;
+    Raised.Features += ((Opts.Features.empty() ? "" : ",") + Feature).str();
+    if (Error E = chooseTargetMachine(getTriple(*Input.M), Raised).moveInto(TM))
+      return E;
+  }
   return collectErrors(
       Ctx, [&] { return emit(*Input.M, TM.get(), Opts.Output, OS); });
 }

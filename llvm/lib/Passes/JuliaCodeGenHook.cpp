@@ -76,13 +76,18 @@ bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
   if (Changed)
     runPipeline(M, TM, std::move(Opts));
   if (isLowered(M))
-    Changed |= prepareForCodeGen(M, TM.getTargetTriple());
+    Changed |= prepareForCodeGen(M, TM);
   return Changed;
 }
 
 void julia::addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM) {
   if (isDeviceTriple(TM.getTargetTriple()))
     PM.add(new DeviceLoweringLegacyPass(TM));
+}
+
+void julia::addMachineGuards(TargetPassConfig &Config) {
+  if (getDefaultDeviceSelection() != DeviceSelection::Off)
+    insertMachineGuards(Config);
 }
 
 void julia::addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,

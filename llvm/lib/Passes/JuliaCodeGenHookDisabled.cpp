@@ -19,5 +19,7 @@ using namespace llvm;
 
 void julia::addDeviceLowering(legacy::PassManagerBase &, TargetMachine &) {}
 
+void julia::addMachineGuards(TargetPassConfig &) {}
+
 void julia::addDeviceLowering(ModulePassManager &, TargetMachine *,
                               OptimizationLevel, bool) {}

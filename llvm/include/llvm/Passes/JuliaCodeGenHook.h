@@ -20,6 +20,7 @@
 namespace llvm {
 class OptimizationLevel;
 class TargetMachine;
+class TargetPassConfig;
 
 namespace legacy {
 class PassManagerBase;
@@ -30,6 +31,10 @@ namespace julia {
 /// Adds the pass that runs the device pipeline at the optimization level of
 /// \p TM. It must be the first of the code generator's passes.
 void addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM);
+
+/// Has \p Config run the passes that keep the machine code of Julia's modules
+/// clear of the back end's faults.
+void addMachineGuards(TargetPassConfig &Config);
 
 /// Adds the device pipeline to \p MPM if \p TM, which may be null, is for a
 /// GPU. With \p PreLink, a function whose body is missing is left to the

@@ -18,10 +18,15 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
+  Device/AMDGPUBranchGuard.cpp
+  Device/AMDGPUGuards.cpp
+  Device/AMDGPULibraries.cpp
   Device/Addrspaces.cpp
   Device/AliasAnalysis.cpp
   Device/Alignment.cpp
   Device/AllocationRemarks.cpp
+  Device/Atomics.cpp
+  Device/Barriers.cpp
   Device/Boxes.cpp
   Device/CallPaths.cpp
   Device/Calls.cpp
@@ -35,6 +40,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/ExceptionNames.cpp
   Device/Exceptions.cpp
   Device/Finish.cpp
+  Device/GlobalBytes.cpp
   Device/Hooks.cpp
   Device/HostAddresses.cpp
   Device/Identities.cpp
@@ -48,7 +54,10 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/ModuleEdits.cpp
   Device/Objects.cpp
   Device/PTX.cpp
+  Device/PTXAtomics.cpp
   Device/PTXFastMath.cpp
+  Device/PTXGuards.cpp
+  Device/PTXLimits.cpp
   Device/Peephole.cpp
   Device/Placeholders.cpp
   Device/Retarget.cpp
@@ -143,6 +152,7 @@ add_llvm_component_library(LLVMJuliaTransforms
 
   LINK_COMPONENTS
   Analysis
+  CodeGen
   Core
   IRReader
   Linker

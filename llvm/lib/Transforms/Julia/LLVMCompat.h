@@ -15,12 +15,14 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_LLVMCOMPAT_H
 #define LLVM_LIB_TRANSFORMS_JULIA_LLVMCOMPAT_H
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/KnownBits.h"
 #include "llvm/TargetParser/Triple.h"
 
 namespace llvm::julia {
@@ -98,6 +100,42 @@ inline AtomicRMWInst::BinOp getSaturatingSubOperation() {
   return AtomicRMWInst::BAD_BINOP;
 #endif
 }
+
+/// The bits of \p V that are known at \p At.
+inline KnownBits getKnownBitsAt(const Value *V, const Instruction &At,
+                                AssumptionCache &AC) {
+#if LLVM_VERSION_MAJOR >= 21
+  return computeKnownBits(V, At.getDataLayout(), &AC, &At);
+#else
+  return computeKnownBits(V, At.getDataLayout(), /*Depth=*/0, &AC, &At);
+#endif
+}
+
+/// The width of a signed integer that holds \p V at \p At.
+inline unsigned getSignificantBitsAt(const Value *V, const Instruction &At,
+                                     AssumptionCache &AC) {
+#if LLVM_VERSION_MAJOR >= 21
+  return ComputeMaxSignificantBits(V, At.getDataLayout(), &AC, &At);
+#else
+  return ComputeMaxSignificantBits(V, At.getDataLayout(), /*Depth=*/0, &AC,
+                                   &At);
+#endif
+}
+
+/// Whether AMDGPU's operations across lanes take values of 16 and of 64 bits.
+inline constexpr bool AMDGPUMovesAnyLanes = LLVM_VERSION_MAJOR >= 22;
+
+/// Whether AMDGPU selects a compared value in place of an equal constant.
+inline constexpr bool AMDGPUSelectsComparedValues = LLVM_VERSION_MAJOR >= 22;
+
+/// Whether NVPTX folds shifts into the selects and extensions that use them.
+inline constexpr bool NVPTXFoldsShifts = LLVM_VERSION_MAJOR >= 22;
+
+/// Whether NVPTX needs the IR's pointer to know the address space of an access.
+inline constexpr bool NVPTXLosesAddrSpaces = LLVM_VERSION_MAJOR < 22;
+
+/// Whether NVPTX passes vectors of bytes, and of any length, to functions.
+inline constexpr bool NVPTXPassesOddVectors = LLVM_VERSION_MAJOR >= 22;
 
 /// Whether NVPTX selects fences, and loads, stores and cmpxchg with orderings.
 inline constexpr bool NVPTXHasOrderings = LLVM_VERSION_MAJOR >= 22;

@@ -24,11 +24,14 @@ namespace llvm::julia {
 std::optional<Finding> checkSelectable(const DeviceModule &DM,
                                        const Instruction &I);
 
+/// Why AMDGPU cannot run \p I, if it makes or uses a pointer to a buffer.
+std::optional<Finding> checkBufferPointers(const Instruction &I);
+
 /// The variables and functions that neither back end can emit.
 GlobalRefusals checkGlobals(const DeviceModule &DM);
 
 /// Why \p I cannot run, if it calls an intrinsic that only other GPUs of the
-/// same vendor have.
+/// same vendor have, or has operands that the instruction does not take.
 std::optional<Finding> checkNVVMIntrinsic(const Instruction &I,
                                           const TargetMachine &TM);
 std::optional<Finding> checkAMDGCNIntrinsic(const Instruction &I,
@@ -43,12 +46,20 @@ unsigned getPTXVersion(const TargetMachine &TM);
 /// The result of checkGlobals, and what else PTX cannot express.
 GlobalRefusals checkPTXGlobals(const DeviceModule &DM);
 
+/// Whether \p Ty has a vector whose elements are narrower than 16 bits, or are
+/// not a power of two in number or width.
+bool hasOddVector(Type *Ty);
+
 /// Changes the parameters and results that NVPTX cannot pass, in every function
 /// and call.
 void legalizePTXSignatures(Module &M);
 
 /// Removes the parameters of size zero from every function and call.
 void dropEmptyParameters(Module &M);
+
+/// The value of the control constant \p Name of OCML and OCKL.
+std::optional<uint64_t> getROCmSetting(StringRef Name, const Function &F,
+                                       const TargetMachine &TM);
 
 /// A faster form of \p I that its fast-math flags allow, or null.
 Value *approximateForPTX(Instruction &I);

@@ -8,7 +8,10 @@
 
 #include "llvm/Transforms/Julia/DeviceCodeGen.h"
 #include "DeviceModule.h"
+#include "Guards.h"
+#include "Symbols.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -65,12 +68,49 @@ bool julia::expandIndirectBranches(Module &M) {
   return !Numbers.empty() || !Branches.empty();
 }
 
-bool julia::prepareForCodeGen(Module &M, const Triple &T) {
-  const DeviceTarget *Target = getDeviceTarget(T);
+void CodeGenModule::refuse(const GlobalValue &GV, const Twine &Message,
+                           const Twine &Hint) {
+  Refusals.push_back(julia::refuse(
+      escapeName(("in " + getSourceName(GV) + ": " + Message).str()), Hint));
+}
+
+void CodeGenModule::refuse(const Instruction &I, const Twine &Message,
+                           const Twine &Hint) {
+  refuse(*I.getFunction(), Message, Hint);
+  Refusals.back().Frames = getSourceFrames(I.getDebugLoc());
+}
+
+/// No later linker has the functions of the vendor's bitcode libraries.
+static void checkLibraryCalls(CodeGenModule &CM) {
+  for (Function &F : CM.M) {
+    if (!F.isDeclaration() ||
+        none_of(CM.Target.LibraryPrefixes, [&](StringRef Prefix) {
+          return F.getName().starts_with(Prefix);
+        }))
+      continue;
+    if (SmallVector<CallInst *> Calls = getDirectCalls(&F); !Calls.empty())
+      CM.refuse(*Calls.back(), F.getName() + " is not defined",
+                "link the vendor's library that has it, with "
+                "-julia-link=FILE.bc");
+  }
+}
+
+bool julia::prepareForCodeGen(Module &M, const TargetMachine &TM) {
+  const DeviceTarget *Target = getDeviceTarget(TM.getTargetTriple());
   if (!Target)
     return false;
-  bool Changed = expandIndirectBranches(M);
-  if (Target->Prepare)
-    Target->Prepare(M);
-  return Changed || Target->Prepare;
+  expandIndirectBranches(M);
+  Target->Prepare(M);
+  CodeGenModule CM = {M, TM, *Target};
+  checkLibraryCalls(CM);
+  Target->Guard(CM);
+  if (!CM.Refusals.empty()) {
+    reportRefusals(M, *Target, std::move(CM.Refusals));
+    removeAllCode(M);
+  }
+  return true;
+}
+
+StringRef julia::getMissingFeature(const Module &M, const TargetMachine &TM) {
+  return TM.getTargetTriple().isNVPTX() ? getMissingPTXFeature(M, TM) : "";
 }

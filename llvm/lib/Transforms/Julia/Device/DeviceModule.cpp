@@ -50,6 +50,15 @@ void julia::abandon(Module &M, ErrorKind Kind, const Twine &Message) {
   removeAllCode(M);
 }
 
+void julia::reportRefusals(const Module &M, const DeviceTarget &Target,
+                           std::vector<Finding> Refusals) {
+  M.getContext().diagnose(DiagnosticInfoJulia(ErrorKind::Device,
+                                              M.getModuleIdentifier() + ": " +
+                                                  Target.Name +
+                                                  " cannot run this Julia code",
+                                              "", std::move(Refusals)));
+}
+
 void julia::withDeviceModule(Module &M, const DeviceOptions &Opts,
                              const TargetMachine *TM,
                              function_ref<void(DeviceModule &)> Action) {

@@ -78,6 +78,10 @@ bool expandIndirectBranches(Module &M);
 /// Reports an error that makes lowering pointless, and removes all code.
 void abandon(Module &M, ErrorKind Kind, const Twine &Message);
 
+/// Reports, as one error, why \p Target cannot run \p M.
+void reportRefusals(const Module &M, const DeviceTarget &Target,
+                    std::vector<Finding> Refusals);
+
 /// Whether the target lays out \p Ty as Julia does.
 bool hasJuliaLayout(DeviceModule &DM, Type *Ty);
 

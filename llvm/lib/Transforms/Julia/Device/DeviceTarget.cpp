@@ -9,6 +9,7 @@
 #include "DeviceTarget.h"
 #include "../LLVMCompat.h"
 #include "BackEnds.h"
+#include "Guards.h"
 #include "SPIRV.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -21,6 +22,7 @@ using namespace llvm::julia;
 
 static DeviceTarget describeNVPTX() {
   static constexpr unsigned ClusterAddrSpace[] = {7};
+  static constexpr StringLiteral LibraryPrefixes[] = {"__nv_"};
   static constexpr StringLiteral MissingIntrinsics[] = {
       "llvm.fptrunc.round", "llvm.get.fp",       "llvm.read_",
       "llvm.set.fp",        "llvm.set.rounding", "llvm.write_"};
@@ -33,6 +35,7 @@ static DeviceTarget describeNVPTX() {
   T.KernelConvention = CallingConv::PTX_Kernel;
   T.ParameterAttribute = Attribute::ByVal;
   T.ParameterAddrSpace = 0;
+  T.NeedsBytes = hasOddVector;
   T.GenericAddrSpace = 0;
   T.GlobalAddrSpace = 1;
   T.SharedAddrSpace = 3;
@@ -47,6 +50,7 @@ static DeviceTarget describeNVPTX() {
   T.GetMathFunction = [](StringRef Name, bool IsDouble) {
     return ("__nv_" + Name + (IsDouble ? "" : "f")).str();
   };
+  T.LibraryPrefixes = LibraryPrefixes;
   T.GetArchitecture = [](const TargetMachine &TM) {
     return 10 * getComputeCapability(TM);
   };
@@ -65,6 +69,7 @@ static DeviceTarget describeNVPTX() {
   T.HasSyncScope = [](StringRef Name) {
     return Name == "block" || Name == "device";
   };
+  T.DeviceScope = "device";
   T.GetBarrier = [](StringRef Scope) -> Intrinsic::ID {
     if (Scope == "block")
       return Intrinsic::nvvm_membar_cta;
@@ -80,6 +85,7 @@ static DeviceTarget describeNVPTX() {
   };
   T.CheckGlobals = checkPTXGlobals;
   T.Prepare = legalizePTXSignatures;
+  T.Guard = guardPTX;
   return T;
 }
 
@@ -89,8 +95,10 @@ static DeviceTarget describeAMDGPU() {
   static constexpr StringLiteral MissingIntrinsics[] = {
       "llvm.fptrunc.round.f32", "llvm.frameaddress", "llvm.get.fpenv.i32",
       "llvm.set.fpenv.i32"};
-  static constexpr StringLiteral NativeMath[] = {
-      "cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin"};
+  static constexpr StringLiteral NativeMath[] = {"exp", "exp10", "exp2",
+                                                 "log", "log10", "log2"};
+  static constexpr StringLiteral ApproximateMath[] = {"cos", "pow", "sin"};
+  static constexpr StringLiteral LibraryPrefixes[] = {"__ockl_", "__ocml_"};
   DeviceTarget T = {};
   T.Name = "AMDGPU";
   T.IntrinsicPrefix = "llvm.amdgcn.";
@@ -109,6 +117,8 @@ static DeviceTarget describeAMDGPU() {
   T.GetMathFunction = [](StringRef Name, bool IsDouble) {
     return ("__ocml_" + Name + (IsDouble ? "_f64" : "_f32")).str();
   };
+  T.LibraryPrefixes = LibraryPrefixes;
+  T.GetLibrarySetting = getROCmSetting;
   T.HasGenericPointers = [](const TargetMachine &TM) {
     // Without a processor, the back end picks one that suits the OS.
     if (TM.getTargetCPU().empty())
@@ -120,6 +130,7 @@ static DeviceTarget describeAMDGPU() {
   };
   T.HasBFloatArithmetic = [](const TargetMachine &) { return false; };
   T.NativeMath = NativeMath;
+  T.ApproximateMath = ApproximateMath;
   T.SelectsOrdering = [](const Instruction &, const TargetMachine &) {
     return true;
   };
@@ -128,14 +139,18 @@ static DeviceTarget describeAMDGPU() {
     return is_contained(
         {"agent", "one-as", "singlethread", "wavefront", "workgroup"}, Name);
   };
+  T.DeviceScope = "agent";
   T.OtherAddrSpaces = OtherAddrSpaces;
   T.MissingIntrinsics = MissingIntrinsics;
   T.Check = [](const DeviceModule &DM, const Instruction &I) {
     std::optional<Finding> Found = checkAMDGCNIntrinsic(I, DM.TM);
+    if (!Found)
+      Found = checkBufferPointers(I);
     return Found ? Found : checkSelectable(DM, I);
   };
   T.CheckGlobals = checkGlobals;
   T.Prepare = dropEmptyParameters;
+  T.Guard = guardAMDGPU;
   return T;
 }
 
@@ -160,6 +175,7 @@ static DeviceTarget describeSPIRV() {
   T.PrivateAddrSpace = PrivateStandIn;
   T.Printf = "_Z6printfPU3AS2Kcz";
   T.PureFunctions = WorkItemFunctions;
+  T.LacksVectors = true;
   T.SymbolPunctuation = "_";
   T.HasGenericPointers = [](const TargetMachine &) { return true; };
   T.HasHalfArithmetic = [](const TargetMachine &) { return true; };
@@ -171,10 +187,12 @@ static DeviceTarget describeSPIRV() {
   T.HasSyncScope = [](StringRef Name) {
     return is_contained({"device", "subgroup", "workgroup"}, Name);
   };
+  T.DeviceScope = "device";
   T.Check = [](const DeviceModule &, const Instruction &I) {
     return checkForSPIRV(I);
   };
   T.Prepare = prepareForSPIRV;
+  T.Guard = guardSPIRV;
   return T;
 }
 

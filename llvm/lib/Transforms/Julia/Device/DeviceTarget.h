@@ -27,6 +27,8 @@ class Instruction;
 
 namespace julia {
 
+struct CodeGenModule;
+
 using GlobalRefusals = std::vector<std::pair<const GlobalValue *, Finding>>;
 
 struct DeviceTarget {
@@ -43,6 +45,9 @@ struct DeviceTarget {
   /// Whether the parameters follow OpenCL: those bytes are a struct, and no
   /// pointer is generic.
   bool HasOpenCLParameters;
+  /// Whether a kernel has to take a value of this type as bytes, although it is
+  /// no struct and no integer of an odd width. May be null.
+  bool (*NeedsBytes)(Type *Ty);
 
   /// Until jl-device-addrspaces, 0 is generic too, as it is in Julia.
   unsigned GenericAddrSpace;
@@ -65,6 +70,10 @@ struct DeviceTarget {
   /// The built-ins that only tell a thread where it is.
   ArrayRef<StringLiteral> PureFunctions;
 
+  /// Whether LLVM's vectorizers must stay off, because they would make types
+  /// that the target lacks.
+  bool LacksVectors;
+
   /// Whether line tables turn off the assembler's optimizer.
   bool NeedsDebugDirectives;
   /// The characters of a symbol, besides letters and digits.
@@ -74,6 +83,13 @@ struct DeviceTarget {
   /// double.
   StringRef MathLibrary;
   std::string (*GetMathFunction)(StringRef Name, bool IsDouble);
+  /// How the names of the vendor's functions start that exist only as bitcode.
+  ArrayRef<StringLiteral> LibraryPrefixes;
+  /// The value, for code like \p F, of a constant that the vendor's libraries
+  /// leave to their user. May be null.
+  std::optional<uint64_t> (*GetLibrarySetting)(StringRef Name,
+                                               const Function &F,
+                                               const TargetMachine &TM);
 
   /// The value of __CUDA_ARCH for __nvvm_reflect. Null if there is no such
   /// thing.
@@ -85,12 +101,16 @@ struct DeviceTarget {
 
   /// The C math functions that the back end has code for, up to float.
   ArrayRef<StringLiteral> NativeMath;
+  /// Those for which that code is only good enough with the flag afn.
+  ArrayRef<StringLiteral> ApproximateMath;
   /// Whether it has code for all of them, in every type.
   bool HasAllMath;
   /// Whether the back end honors the ordering of a fence or atomic access.
   bool (*SelectsOrdering)(const Instruction &I, const TargetMachine &TM);
   /// Whether the back end knows a named synchronization scope.
   bool (*HasSyncScope)(StringRef Name);
+  /// The scope of all threads of one GPU.
+  StringRef DeviceScope;
   /// What stands in for a fence of that scope that cannot be selected.
   Intrinsic::ID (*GetBarrier)(StringRef Scope);
 
@@ -106,8 +126,10 @@ struct DeviceTarget {
   /// A faster form of an instruction that its fast-math flags allow, or null.
   /// May be null itself.
   Value *(*Approximate)(Instruction &I);
-  /// Rewrites a lowered module into what the back end can take. May be null.
+  /// Rewrites a lowered module into what the back end can take.
   void (*Prepare)(Module &M);
+  /// Runs the guards of Guards.h.
+  void (*Guard)(CodeGenModule &CM);
 };
 
 /// Null if \p T is not a GPU that we know.

@@ -11,11 +11,12 @@
 /// On NVPTX that is a failed assertion, which the driver prints, and on AMDGPU
 /// a trap. Both end the GPU's context. A module that defines GPUCompiler's
 /// hooks gets them called instead, and only the thread ends. SPIR-V has no way
-/// to stop a kernel, so there the thread prints the message and returns.
+/// to stop a kernel, so there only the hooks can tell the host of a throw.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "../LLVMCompat.h"
+#include "CallPaths.h"
 #include "DeviceModule.h"
 #include "Hooks.h"
 #include "Placeholders.h"
@@ -192,6 +193,8 @@ void ThrowLowering::callHooks(IRBuilderBase &B, StringRef Exception,
   } else if (Report) {
     // A client, which has a kernel state, puts the text into a sentence.
     callHook(B, *Report, getString(HasState ? Exception : Message));
+  } else if (!DM.Target.Printf.empty()) {
+    callPrintf(B, Message);
   }
   callHook(B, *Signal, {});
 }
@@ -263,12 +266,36 @@ static void replaceTraps(Module &M) {
   }
 }
 
+/// Reports the throws of a module in which the host would not learn of them.
+static void refuseThrows(DeviceModule &DM) {
+  CallPaths Paths(DM);
+  std::vector<Finding> Findings;
+  for (Function &F : DM.M) {
+    // One for each function is enough, since the remedy is the same for all.
+    auto Throw = find_if(instructions(F),
+                         [](Instruction &I) { return isa<ThrowInst>(&I); });
+    if (Throw == inst_end(F))
+      continue;
+    Findings.push_back(refuse(
+        escapeName(("in " + getSourceName(F) + ": a throw (" +
+                    cast<ThrowInst>(*Throw).getException() +
+                    ") cannot make the launch fail")
+                       .str()),
+        "define " + hook::Signal + " to tell the host, or remove the throw"));
+    Findings.back().Frames = Paths.getFrames(*Throw);
+  }
+  reportRefusals(DM.M, DM.Target, std::move(Findings));
+}
+
 void DeviceExceptionsPass::lower(DeviceModule &DM) {
   for (Function &F : DM.M)
     if (DM.isKernel(F))
       warnIfAlwaysThrowing(F);
   if (!DM.Target.Exit)
     replaceTraps(DM.M);
-  if (!getThrows(DM.M).empty())
-    ThrowLowering(DM).run();
+  if (getThrows(DM.M).empty())
+    return;
+  if (!DM.Target.Exit && !getHook(DM, hook::Signal))
+    refuseThrows(DM);
+  ThrowLowering(DM).run();
 }

@@ -66,8 +66,7 @@ static void replaceMarker(Module &M) {
 
 void DeviceFinishPass::lower(DeviceModule &DM) {
   removeUnusedGlobals(DM.M);
-  if (DM.Target.Prepare)
-    DM.Target.Prepare(DM.M);
+  DM.Target.Prepare(DM.M);
   legalizeNames(DM);
   if (DM.Target.NeedsDebugDirectives && !DM.Opts.FullDebugInfo)
     useDebugDirectives(DM.M);

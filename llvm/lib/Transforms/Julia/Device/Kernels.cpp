@@ -203,13 +203,14 @@ static bool isStructReference(const Argument &Arg) {
          Arg.hasByRefAttr();
 }
 
-/// Whether \p Arg is a primitive type of a size that parameters do not come in.
-static bool isOddInteger(const DeviceTarget &Target, const Argument &Arg) {
-  if (Arg.getType()->isIntegerTy(1) || Arg.getType()->isIntegerTy(128))
+/// Whether \p Arg is a value of a type that parameters do not come in.
+static bool isOddValue(const DeviceTarget &Target, const Argument &Arg) {
+  Type *Ty = Arg.getType();
+  if (!Ty->isIntegerTy())
+    return Target.NeedsBytes && Target.NeedsBytes(Ty);
+  if (Ty->isIntegerTy(1) || Ty->isIntegerTy(128))
     return Target.HasOpenCLParameters;
-  return Arg.getType()->isIntegerTy() &&
-         !is_contained({8, 16, 32, 64},
-                       static_cast<int>(Arg.getType()->getIntegerBitWidth()));
+  return !is_contained({8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth());
 }
 
 /// Emits a refusal for each reason why \p F cannot be a kernel.
@@ -279,7 +280,7 @@ static bool refuseKernel(DeviceModule &DM, Function &F) {
 
 static Type *getParameterType(const DeviceTarget &Target, const Argument &Arg) {
   Type *Ty = Arg.getType();
-  if (isStructReference(Arg) || isOddInteger(Target, Arg))
+  if (isStructReference(Arg) || isOddValue(Target, Arg))
     return PointerType::get(Ty->getContext(), Target.ParameterAddrSpace);
   if (Target.HasOpenCLParameters && (isPointerIn(Ty, AddrSpace::Generic) ||
                                      isPointerIn(Ty, Target.GenericAddrSpace)))
@@ -324,11 +325,15 @@ static void makeEntry(DeviceModule &DM, Function &F) {
       New.addAttr(Attribute::getWithAlignment(Ctx, Alignment));
     };
     New.takeName(&Old);
-    if (isOddInteger(DM.Target, Old)) {
+    if (isOddValue(DM.Target, Old)) {
       uint64_t Size = DL.getTypeStoreSize(Old.getType());
       Align Alignment(Size <= 8                          ? PowerOf2Ceil(Size)
                       : DM.D.has(Feature::Int128Align16) ? 16
                                                          : 8);
+      if (!Old.getType()->isIntegerTy()) {
+        Size = DL.getTypeAllocSize(Old.getType());
+        Alignment = DL.getABITypeAlign(Old.getType());
+      }
       TakeBytes(Size, Alignment);
       Args.push_back(B.CreateAlignedLoad(Old.getType(), &New, Alignment));
       continue;

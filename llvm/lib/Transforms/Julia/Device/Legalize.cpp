@@ -101,7 +101,7 @@ void DeviceLegalizePass::lower(DeviceModule &DM) {
       else if (auto *Cast = dyn_cast<AddrSpaceCastInst>(I))
         legalizeCast(DM, *Cast);
       else
-        legalizeArithmetic(*I);
+        legalizeArithmetic(DM, *I);
     }
   }
 }

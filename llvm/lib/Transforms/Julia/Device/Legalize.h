@@ -20,7 +20,7 @@
 namespace llvm::julia {
 
 /// Expands the arithmetic operation \p I if it needs that, and erases it.
-void legalizeArithmetic(Instruction &I);
+void legalizeArithmetic(const DeviceModule &DM, Instruction &I);
 
 /// Rewrites the fence or atomic access \p I into what the back end selects.
 void legalizeAtomic(DeviceModule &DM, Instruction &I);

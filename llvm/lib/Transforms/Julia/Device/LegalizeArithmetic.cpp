@@ -167,6 +167,68 @@ static Value *expandSaturating(IRBuilderBase &B, Value *X, Type *Ty,
   return B.CreateSelect(IsNaN, Constant::getNullValue(Ty), Result);
 }
 
+/// Long division of the significands, 11 bits at a time. Back ends compute
+/// x - trunc(x / y) * y, which is inexact. Here no step rounds: double holds
+/// every narrower type, and the remainder fits the type of the operands.
+static Value *expandRemainder(IRBuilderBase &B, Value *X, Value *Y) {
+  constexpr uint64_t FractionBits = 52;
+  constexpr uint64_t SpareBits = 63 - FractionBits;
+  Type *Ty = X->getType();
+  Type *Double = B.getDoubleTy();
+  Type *Word = B.getInt64Ty();
+  Value *One = B.getInt64(1);
+  auto Widen = [&](Value *V) {
+    return B.CreateFPExt(B.CreateFPExt(V, getWorkingType(Ty)), Double);
+  };
+  // A magnitude is Significand * 2^(Exponent - 1075).
+  auto Split = [&](Value *Magnitude) {
+    Value *Bits = B.CreateBitCast(Magnitude, Word);
+    Value *Exponent = B.CreateBinaryIntrinsic(
+        Intrinsic::umax, B.CreateLShr(Bits, FractionBits), One);
+    Value *Excess = B.CreateShl(B.CreateSub(Exponent, One), FractionBits);
+    return std::pair(B.CreateSub(Bits, Excess), Exponent);
+  };
+  Value *WideX = Widen(X);
+  Value *AbsX = B.CreateUnaryIntrinsic(Intrinsic::fabs, WideX);
+  Value *AbsY = B.CreateUnaryIntrinsic(Intrinsic::fabs, Widen(Y));
+  auto [Dividend, ExponentX] = Split(AbsX);
+  auto [Divisor, ExponentY] = Split(AbsY);
+  Divisor = B.CreateBinaryIntrinsic(Intrinsic::umax, Divisor, One);
+  Value *Distance =
+      B.CreateBinaryIntrinsic(Intrinsic::usub_sat, ExponentX, ExponentY);
+
+  Instruction *Rest = &*B.GetInsertPoint();
+  BasicBlock *Before = Rest->getParent();
+  BasicBlock *Loop = SplitBlock(Before, Rest->getIterator());
+  BasicBlock *After = SplitBlock(Loop, Rest->getIterator());
+  Loop->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(Loop);
+  PHINode *Partial = B.CreatePHI(Word, 2);
+  PHINode *Left = B.CreatePHI(Word, 2);
+  Value *Step =
+      B.CreateBinaryIntrinsic(Intrinsic::umin, Left, B.getInt64(SpareBits));
+  Value *Remainder = B.CreateURem(B.CreateShl(Partial, Step), Divisor);
+  Value *StillLeft = B.CreateSub(Left, Step);
+  Partial->addIncoming(Dividend, Before);
+  Partial->addIncoming(Remainder, Loop);
+  Left->addIncoming(Distance, Before);
+  Left->addIncoming(StillLeft, Loop);
+  B.CreateCondBr(B.CreateIsNull(StillLeft), After, Loop);
+
+  B.SetInsertPoint(Rest);
+  Value *Fraction = B.CreateFMul(B.CreateUIToFP(Remainder, Double),
+                                 ConstantFP::get(Double, 0x1p-52));
+  Value *Scale = B.CreateBitCast(B.CreateShl(ExponentY, FractionBits), Double);
+  Value *Result = B.CreateFMul(Fraction, Scale);
+  Result = B.CreateSelect(B.CreateFCmpOLT(AbsX, AbsY), AbsX, Result);
+  Result = B.CreateBinaryIntrinsic(Intrinsic::copysign, Result, WideX);
+  Value *IsFinite = B.CreateFCmpOLT(AbsX, ConstantFP::getInfinity(Double));
+  Value *CanDivide = B.CreateFCmpOGT(AbsY, ConstantFP::getZero(Double));
+  Result = B.CreateSelect(B.CreateAnd(IsFinite, CanDivide), Result,
+                          ConstantFP::getNaN(Double));
+  return B.CreateFPTrunc(B.CreateFPTrunc(Result, getWorkingType(Ty)), Ty);
+}
+
 static Intrinsic::ID getIntrinsicID(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
@@ -199,7 +261,7 @@ static Type *findForeignType(const Instruction &I) {
   return nullptr;
 }
 
-void julia::legalizeArithmetic(Instruction &I) {
+void julia::legalizeArithmetic(const DeviceModule &DM, Instruction &I) {
   if (findForeignType(I))
     return;
   Type *Ty = I.getType()->getScalarType();
@@ -224,11 +286,9 @@ void julia::legalizeArithmetic(Instruction &I) {
                             ConstantFP::get(Ty, isa<SIToFPInst>(I) ? -1 : 1),
                             ConstantFP::getZero(Ty));
     });
-  if (I.getOpcode() == Instruction::FRem && Ty->isBFloatTy())
-    return expandLanes(I, [&](IRBuilderBase &B, ArrayRef<Value *> Ops) {
-      Value *X = B.CreateFPExt(Ops[0], B.getFloatTy());
-      Value *Y = B.CreateFPExt(Ops[1], B.getFloatTy());
-      return B.CreateFPTrunc(B.CreateFRem(X, Y), Ty);
+  if (I.getOpcode() == Instruction::FRem && !DM.Target.HasAllMath)
+    return expandLanes(I, [](IRBuilderBase &B, ArrayRef<Value *> Ops) {
+      return expandRemainder(B, Ops[0], Ops[1]);
     });
 
   switch (ID) {
@@ -288,7 +348,6 @@ static StringRef getTranscendental(const Instruction &I) {
 
 std::optional<std::string> julia::getLibraryFunction(const DeviceModule &DM,
                                                      const Instruction &I) {
-  // Back ends compute frem by a division, which is wrong for large quotients.
   StringRef Name =
       I.getOpcode() == Instruction::FRem ? "fmod" : getTranscendental(I);
   if (Name.empty() || DM.Target.HasAllMath || findForeignType(I))
@@ -330,8 +389,11 @@ std::optional<Finding> julia::checkArithmetic(const DeviceModule &DM,
     return std::nullopt;
   StringRef Callee = cast<CallInst>(I).getCalledOperand()->getName();
   if (StringRef Name = getTranscendental(I); !Name.empty()) {
-    if (DM.Target.HasAllMath || (is_contained(DM.Target.NativeMath, Name) &&
-                                 I.getType()->getScalarSizeInBits() <= 32))
+    const bool IsNative =
+        is_contained(DM.Target.NativeMath, Name) ||
+        (I.hasApproxFunc() && is_contained(DM.Target.ApproximateMath, Name));
+    if (DM.Target.HasAllMath ||
+        (IsNative && I.getType()->getScalarSizeInBits() <= 32))
       return std::nullopt;
     return refuse(DM.Target.Name + " has no code for " + Callee,
                   "link " + DM.Target.MathLibrary + ", which has " +

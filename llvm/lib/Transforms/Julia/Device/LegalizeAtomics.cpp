@@ -14,40 +14,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "../LLVMCompat.h"
+#include "Atomics.h"
 #include "Legalize.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-namespace {
-/// What the four kinds of atomic access have in common.
-struct AtomicAccess {
-  Value *Address;
-  Type *Ty;
-  Align Alignment;
-  AtomicOrdering Ordering;
-};
-} // namespace
-
-static AtomicAccess describe(const Instruction &I) {
-  if (const auto *Load = dyn_cast<LoadInst>(&I))
-    return {Load->getOperand(LoadInst::getPointerOperandIndex()),
-            Load->getType(), Load->getAlign(), Load->getOrdering()};
-  if (const auto *Store = dyn_cast<StoreInst>(&I))
-    return {Store->getOperand(StoreInst::getPointerOperandIndex()),
-            Store->getValueOperand()->getType(), Store->getAlign(),
-            Store->getOrdering()};
-  if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I))
-    return {RMW->getOperand(AtomicRMWInst::getPointerOperandIndex()),
-            RMW->getType(), RMW->getAlign(), RMW->getOrdering()};
-  const auto &Exchange = cast<AtomicCmpXchgInst>(I);
-  return {Exchange.getOperand(AtomicCmpXchgInst::getPointerOperandIndex()),
-          Exchange.getNewValOperand()->getType(), Exchange.getAlign(),
-          Exchange.getMergedOrdering()};
-}
 
 static void makeRelaxed(Instruction &I) {
   constexpr AtomicOrdering Relaxed = AtomicOrdering::Monotonic;
@@ -67,17 +40,6 @@ static void widenScope(Instruction &I) {
   TypeSwitch<Instruction *>(&I)
       .Case<FenceInst, LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(
           [](auto *Atomic) { Atomic->setSyncScopeID(SyncScope::System); });
-}
-
-static void makePlain(Instruction &I) {
-  if (auto *Load = dyn_cast<LoadInst>(&I))
-    Load->setAtomic(AtomicOrdering::NotAtomic);
-  else if (auto *Store = dyn_cast<StoreInst>(&I))
-    Store->setAtomic(AtomicOrdering::NotAtomic);
-  else if (auto *RMW = dyn_cast<AtomicRMWInst>(&I))
-    lowerAtomicRMWInst(RMW);
-  else
-    lowerAtomicCmpXchgInst(cast<AtomicCmpXchgInst>(&I));
 }
 
 /// Whether no other thread can change or watch the memory at \p Address.
@@ -119,7 +81,7 @@ void julia::legalizeAtomic(DeviceModule &DM, Instruction &I) {
   if (Fence)
     return legalizeFence(DM, *Fence);
 
-  AtomicAccess Access = describe(I);
+  AtomicAccess Access(I);
   if (isThreadPrivate(DM, Access.Address))
     return makePlain(I);
   if (DM.Target.SelectsOrdering(I, DM.TM))
@@ -140,7 +102,7 @@ std::optional<Finding> julia::checkAtomic(const DeviceModule &DM,
                                           const Instruction &I) {
   if (!I.isAtomic() || isa<FenceInst>(I))
     return std::nullopt;
-  AtomicAccess Access = describe(I);
+  AtomicAccess Access(I);
   uint64_t Size = DM.M.getDataLayout().getTypeStoreSize(Access.Ty);
   std::string What = "an atomic access of " + std::to_string(Size) + " bytes";
   if (Size > 8)

@@ -25,6 +25,7 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -155,6 +156,13 @@ static const Function *findMisusedReflect(const Module &M) {
   return nullptr;
 }
 
+/// Folds the branches on constants. This has to happen at every level.
+static void dropCodeForOtherGPUs(Function &F) {
+  for (BasicBlock &BB : F)
+    SimplifyInstructionsInBlock(&BB);
+  removeUnreachableBlocks(F);
+}
+
 /// Answers the libraries' and the module's questions about the GPU.
 /// nvvm-reflect answers the others, but when it is run by name it does not know
 /// this one.
@@ -177,12 +185,46 @@ static void foldArchitecture(DeviceModule &DM) {
       Query->eraseFromParent();
     }
   }
-  // The code for other GPUs must go at every level.
-  for (Function *F : Changed) {
-    for (BasicBlock &BB : *F)
-      SimplifyInstructionsInBlock(&BB);
-    removeUnreachableBlocks(*F);
+  for (Function *F : Changed)
+    dropCodeForOtherGPUs(*F);
+}
+
+/// Defines the libraries' settings that are still missing.
+static void defineSettings(DeviceModule &DM, const StringSet<> &Linked) {
+  auto Own = find_if(DM.M, [&](const Function &F) {
+    return !F.isDeclaration() && !Linked.contains(F.getName());
+  });
+  if (!DM.Target.GetLibrarySetting || DM.Opts.PreLink || Own == DM.M.end())
+    return;
+  SmallSetVector<Function *, 8> Readers;
+  for (GlobalVariable &GV : DM.M.globals()) {
+    std::optional<uint64_t> Value =
+        DM.Target.GetLibrarySetting(GV.getName(), *Own, DM.TM);
+    if (!Value || !GV.getValueType()->isIntegerTy())
+      continue;
+    if (GV.isDeclaration()) {
+      GV.setInitializer(ConstantInt::get(
+          DM.M.getContext(),
+          APInt(64, *Value)
+              .zextOrTrunc(GV.getValueType()->getIntegerBitWidth())));
+      GV.setConstant(true);
+      GV.setLinkage(GlobalValue::InternalLinkage);
+    }
+    for (User *U : GV.users())
+      if (auto *Load = dyn_cast<LoadInst>(U))
+        Readers.insert(Load->getFunction());
   }
+  for (Function *F : Readers)
+    dropCodeForOtherGPUs(*F);
+}
+
+/// The features that a function names replace those of the target machine, such
+/// as the size of a wave. A library's function means them as additions.
+static void addOwnFeatures(Function &F, const TargetMachine &TM) {
+  StringRef Given = TM.getTargetFeatureString();
+  StringRef Named = F.getFnAttribute("target-features").getValueAsString();
+  if (!Given.empty() && !Named.empty())
+    F.addFnAttr("target-features", (Given + "," + Named).str());
 }
 
 void DeviceLinkPass::lower(DeviceModule &DM) {
@@ -226,7 +268,10 @@ void DeviceLinkPass::lower(DeviceModule &DM) {
       continue;
     GO.setLinkage(GlobalValue::InternalLinkage);
     GO.setComdat(nullptr);
+    if (auto *F = dyn_cast<Function>(&GO))
+      addOwnFeatures(*F, DM.TM);
   }
+  defineSettings(DM, Linked);
   for (StringRef Name : hook::All)
     if (Linked.contains(Name))
       keepHook(*DM.M.getNamedValue(Name));

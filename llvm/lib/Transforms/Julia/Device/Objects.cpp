@@ -108,8 +108,9 @@ Value *Heap::takeFromArena(IRBuilderBase &B, Value *Size) {
   Value *Step =
       B.CreateAnd(B.CreateAdd(Size, B.getInt64(TagSize + HeapAlignment - 1)),
                   -uint64_t(HeapAlignment));
-  Value *Used = B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, Step, Align(8),
-                                  AtomicOrdering::Monotonic);
+  Value *Used = B.CreateAtomicRMW(
+      AtomicRMWInst::Add, Counter, Step, Align(8), AtomicOrdering::Monotonic,
+      B.getContext().getOrInsertSyncScopeID(DM.Target.DeviceScope));
   Value *Start = B.CreateAdd(Used, B.getInt64(HeapAlignment));
   throwIf(
       B,

@@ -106,6 +106,15 @@ static std::optional<Finding> checkInitializer(const GlobalVariable &GV,
     if (isa<ConstantFP>(C) && C->getType()->getScalarSizeInBits() > 64)
       return refuse("PTX has no floating-point constants of over 64 bits",
                     "give the bits as integers");
+    // The back end writes the whole address, over what follows it
+    // (llvm/llvm-project#201217), or aborts.
+    if (const auto *Expr = dyn_cast<ConstantExpr>(C);
+        Expr && Expr->needsRelocation() &&
+        (Expr->getOpcode() == Instruction::Sub ||
+         Expr->getOpcode() == Instruction::Xor ||
+         (Expr->getType()->isIntegerTy() && !Expr->getType()->isIntegerTy(64))))
+      return refuse("its initial value computes with an address",
+                    "store the value in the kernel");
     const auto *Struct = dyn_cast<ConstantStruct>(C);
     if (Struct && Struct->getType()->isPacked() && Struct->needsRelocation() &&
         getPTXVersion(TM) < 71)

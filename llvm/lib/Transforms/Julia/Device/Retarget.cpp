@@ -213,6 +213,8 @@ void DeviceRetargetPass::lower(DeviceModule &DM) {
   }
   for (Function &F : make_early_inc_range(DM.M)) {
     dropHostAttributes(F, DM.TM);
+    if (DM.Target.LacksVectors && !F.isDeclaration())
+      F.addFnAttr(Attribute::NoImplicitFloat);
     if (F.getCallingConv() == CallingConv::Swift)
       F.setCallingConv(CallingConv::C);
     if (std::optional<unsigned> Index =

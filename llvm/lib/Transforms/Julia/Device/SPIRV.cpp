@@ -118,9 +118,26 @@ static void simplifyAddressing(Instruction &I) {
   }
 }
 
+/// LLVM 22 combines the extension of a truncated value into an operation whose
+/// operands have different widths. This spells it in the width of the result.
+static void extendInPlace(CastInst &Extension) {
+  auto *Truncation = dyn_cast<TruncInst>(Extension.getOperand(0));
+  Type *Ty = Extension.getType();
+  if (!Truncation || Truncation->getType()->isIntOrIntVectorTy(1))
+    return;
+  const unsigned Width = Ty->getScalarSizeInBits();
+  const unsigned Kept = Truncation->getType()->getScalarSizeInBits();
+  IRBuilder<> B(&Extension);
+  Value *X = B.CreateZExtOrTrunc(Truncation->getOperand(0), Ty);
+  replaceInstruction(
+      Extension,
+      isa<ZExtInst>(Extension)
+          ? B.CreateAnd(X, APInt::getLowBitsSet(Width, Kept))
+          : B.CreateAShr(B.CreateShl(X, Width - Kept), Width - Kept));
+}
+
 static void prepareFunction(Function &F) {
   removeUnreachableBlocks(F);
-  expandAtomics(F);
   expandIntrinsics(F);
   // Each of the two may bring in what the other expands.
   expandWideDivisions(F);
@@ -131,6 +148,9 @@ static void prepareFunction(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     simplifyAddressing(I);
   splitIntegers(F);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<ZExtInst, SExtInst>(I))
+      extendInPlace(cast<CastInst>(I));
 }
 
 void julia::prepareForSPIRV(Module &M) {
@@ -139,6 +159,7 @@ void julia::prepareForSPIRV(Module &M) {
   for (Function &F : make_early_inc_range(M))
     passThroughMemory(F);
   gatherPrintfCalls(M);
+  expandAtomics(M);
   for (Function &F : M)
     if (!F.isDeclaration())
       prepareFunction(F);

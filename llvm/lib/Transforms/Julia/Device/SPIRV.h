@@ -14,12 +14,17 @@
 
 namespace llvm::julia {
 
+struct CodeGenModule;
+
 /// Why SPIR-V cannot express \p I, if that is so.
 std::optional<Finding> checkForSPIRV(const Instruction &I);
 
 /// Rewrites what the back end refuses, or would turn into an invalid or a wrong
 /// module. No optimizer may run after it.
 void prepareForSPIRV(Module &M);
+
+/// Refuses what OpenCL forbids, or the back end gets wrong, in a whole module.
+void guardSPIRV(CodeGenModule &CM);
 
 } // namespace llvm::julia
 

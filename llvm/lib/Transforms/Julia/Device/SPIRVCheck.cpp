@@ -6,8 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Guards.h"
 #include "SPIRV.h"
 #include "SPIRVLowering.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -74,6 +77,22 @@ std::optional<Finding> julia::checkForSPIRV(const Instruction &I) {
     return refuse("generic pointers to constant memory",
                   "keep the pointer in address space 2");
   return std::nullopt;
+}
+
+void julia::guardSPIRV(CodeGenModule &CM) {
+  guardBarriers(CM, [](StringRef Name) {
+    return Name == "_Z7barrierj" || Name.contains("work_group_barrier") ||
+           Name.contains("__spirv_ControlBarrier");
+  });
+  const CallGraph Calls(CM.M);
+  for (auto Component = scc_begin(&Calls); !Component.isAtEnd(); ++Component)
+    if (const Function *F = Component->front()->getFunction();
+        F && Component.hasCycle())
+      CM.refuse(*F, "OpenCL has no recursion", "use a loop");
+  for (const GlobalVariable *GV : findUnaddressable(CM.M))
+    CM.refuse(*GV,
+              "it holds addresses, and an initial value points into its middle",
+              "store that address in the kernel");
 }
 
 bool spirv::hasNoLayout(Type *Ty) {

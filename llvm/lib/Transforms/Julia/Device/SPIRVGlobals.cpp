@@ -13,6 +13,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "GlobalBytes.h"
 #include "SPIRVLowering.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -20,62 +21,6 @@
 
 using namespace llvm;
 using namespace llvm::julia;
-
-/// Writes \p C to \p Bytes, which are zero. Fails if it holds an address.
-static bool writeBytes(Constant *C, MutableArrayRef<uint8_t> Bytes,
-                       const DataLayout &DL) {
-  if (isa<UndefValue>(C) || C->isNullValue())
-    return true;
-  Type *Ty = C->getType();
-  if (Ty->isAggregateType() || Ty->isVectorTy()) {
-    auto *Struct = dyn_cast<StructType>(Ty);
-    for (unsigned I = 0; Constant *Part = C->getAggregateElement(I); ++I) {
-      uint64_t Offset = Struct ? DL.getStructLayout(Struct)->getElementOffset(I)
-                               : I * DL.getTypeAllocSize(Part->getType());
-      if (Offset > Bytes.size() ||
-          !writeBytes(Part, Bytes.drop_front(Offset), DL))
-        return false;
-    }
-    return !isa<ConstantExpr>(C);
-  }
-  if (!isa<ConstantInt, ConstantFP>(C))
-    return false;
-  APInt Bits = isa<ConstantInt>(C)
-                   ? C->getUniqueInteger()
-                   : cast<ConstantFP>(C)->getValue().bitcastToAPInt();
-  for (uint8_t &Byte : Bytes.take_front(DL.getTypeStoreSize(Ty))) {
-    Byte = Bits.zextOrTrunc(8).getZExtValue();
-    Bits.lshrInPlace(std::min(8U, Bits.getBitWidth()));
-  }
-  return true;
-}
-
-static void retypeAsBytes(GlobalVariable &GV) {
-  const DataLayout &DL = GV.getDataLayout();
-  LLVMContext &Ctx = GV.getContext();
-  auto *Ty = ArrayType::get(Type::getInt8Ty(Ctx),
-                            DL.getTypeAllocSize(GV.getValueType()));
-  if (Ty == GV.getValueType())
-    return;
-  Constant *Old = GV.hasInitializer() ? GV.getInitializer() : nullptr;
-  Constant *Initializer = Old ? UndefValue::get(Ty) : nullptr;
-  if (Old && Old->isNullValue()) {
-    Initializer = Constant::getNullValue(Ty);
-  } else if (Old && !isa<UndefValue>(Old)) {
-    SmallVector<uint8_t> Bytes(Ty->getNumElements());
-    if (!writeBytes(Old, Bytes, DL))
-      return;
-    Initializer = ConstantDataArray::get(Ctx, Bytes);
-  }
-  auto *New = new GlobalVariable(*GV.getParent(), Ty, GV.isConstant(),
-                                 GV.getLinkage(), Initializer, "", &GV,
-                                 GV.getThreadLocalMode(), GV.getAddressSpace());
-  New->copyAttributesFrom(&GV);
-  New->setAlignment(DL.getPreferredAlign(&GV));
-  New->takeName(&GV);
-  GV.replaceAllUsesWith(New);
-  GV.eraseFromParent();
-}
 
 using GlobalSet = SmallSetVector<GlobalVariable *, 8>;
 
@@ -99,6 +44,10 @@ static Constant *fold(Constant *C, const DataLayout &DL, GlobalSet &Entered) {
   return C;
 }
 
+static bool holdsAddress(const GlobalVariable &GV) {
+  return GV.hasInitializer() && GV.getInitializer()->needsRelocation();
+}
+
 void spirv::simplifyGlobals(Module &M) {
   GlobalSet Retyped;
   for (GlobalVariable &GV : M.globals()) {
@@ -108,5 +57,15 @@ void spirv::simplifyGlobals(Module &M) {
       Retyped.insert(&GV);
   }
   for (GlobalVariable *GV : Retyped)
-    retypeAsBytes(*GV);
+    if (!holdsAddress(*GV))
+      retypeAsBytes(*GV);
+}
+
+SmallVector<GlobalVariable *> spirv::findUnaddressable(Module &M) {
+  GlobalSet Entered;
+  for (GlobalVariable &GV : M.globals())
+    if (GV.hasInitializer())
+      fold(GV.getInitializer(), M.getDataLayout(), Entered);
+  Entered.remove_if([](GlobalVariable *GV) { return !holdsAddress(*GV); });
+  return SmallVector<GlobalVariable *>(Entered.getArrayRef());
 }

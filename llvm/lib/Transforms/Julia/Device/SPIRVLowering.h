@@ -39,13 +39,17 @@ bool isKnownIntrinsic(Intrinsic::ID ID);
 void expandIntrinsics(Function &F);
 
 /// Spells each fence and atomic access with SPIR-V's built-ins.
-void expandAtomics(Function &F);
+void expandAtomics(Module &M);
 
 /// Passes aggregates and illegal integers to and from \p F through memory.
 void passThroughMemory(Function &F);
 
 /// Makes the types and initializers of variables simple enough.
 void simplifyGlobals(Module &M);
+
+/// The variables of \p M that simplifyGlobals has to make arrays of bytes,
+/// because an initializer points into them, and cannot.
+SmallVector<GlobalVariable *> findUnaddressable(Module &M);
 
 /// Has all calls of printf made by the last function of \p M.
 void gatherPrintfCalls(Module &M);

@@ -13,8 +13,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "BackEnds.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 using namespace llvm;
@@ -133,9 +135,42 @@ std::optional<Finding> julia::checkSelectable(const DeviceModule &DM,
     return refuse("a call with a convention that is not for a GPU's functions",
                   "use the C convention");
   }
+  if (const auto *Call = dyn_cast<CallBase>(&I);
+      Call && Call->isInlineAsm() &&
+      any_of(cast<InlineAsm>(Call->getCalledOperand())->ParseConstraints(),
+             [](const InlineAsm::ConstraintInfo &C) { return C.isIndirect; }))
+    return refuse("inline assembly with an operand in memory",
+                  "pass the address in a register");
   if (isa<VAArgInst>(I))
     return refuse("C varargs are not supported", "pass a tuple");
   return checkAddrSpaces(DM.Target, I);
+}
+
+std::optional<Finding> julia::checkBufferPointers(const Instruction &I) {
+  auto GetSpace = [](const Value *V) {
+    return V->getType()->getPointerAddressSpace();
+  };
+  auto IsBuffer = [&](const Value *V) {
+    return is_contained(
+        {AMDGPUAS::BUFFER_FAT_POINTER, AMDGPUAS::BUFFER_RESOURCE}, GetSpace(V));
+  };
+  auto IsBadCast = [&](const Value *V) {
+    const auto *Cast = dyn_cast<AddrSpaceCastOperator>(V);
+    return Cast && (IsBuffer(Cast) || IsBuffer(Cast->getPointerOperand())) &&
+           (Cast->getSrcAddressSpace() != AMDGPUAS::BUFFER_RESOURCE ||
+            Cast->getDestAddressSpace() != AMDGPUAS::BUFFER_FAT_POINTER);
+  };
+  if (IsBadCast(&I) || any_of(I.operands(), [&](const Value *V) {
+        return isa<Constant>(V) && IsBadCast(V);
+      }))
+    return refuse("a cast between an address and a buffer",
+                  "make a buffer with llvm.amdgcn.make.buffer.rsrc");
+  const Value *Address =
+      isa<LoadInst>(I) ? I.getOperand(0) : getWrittenAddress(I);
+  if (Address && GetSpace(Address) == AMDGPUAS::BUFFER_RESOURCE)
+    return refuse("an access through a buffer's descriptor",
+                  "cast it to address space 7");
+  return std::nullopt;
 }
 
 static std::optional<Finding> checkGlobal(const DeviceModule &DM,

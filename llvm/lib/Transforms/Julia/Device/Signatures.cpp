@@ -9,7 +9,8 @@
 /// \file
 /// A parameter of size zero is dropped: NVPTX aborts on it, and AMDGPU indexes
 /// past the end of a table. NVPTX also aborts on most scalars of over 64 bits,
-/// which are passed as an array of words. The new type of a function follows
+/// and in LLVM 19 it misreads vectors of bytes (llvm/llvm-project#128853).
+/// These are passed as an array of words. The new type of a function follows
 /// from the old one alone, so callers and callees agree, through pointers and
 /// across modules too.
 ///
@@ -26,15 +27,12 @@ using namespace llvm::julia;
 /// Whether a value must be passed as words.
 using TypeTest = bool (*)(Type *);
 
-static bool hasOddScalar(Type *Ty) {
+static bool hasPart(Type *Ty, TypeTest Matches) {
   SmallVector<Type *> Worklist = {Ty};
   SmallPtrSet<Type *, 8> Seen;
   while (!Worklist.empty()) {
     Type *Next = Worklist.pop_back_val();
-    Type *Scalar = Next->getScalarType();
-    if (Scalar->isX86_FP80Ty() ||
-        (!NVPTXPassesWideScalars && Scalar->getScalarSizeInBits() > 64 &&
-         !Next->isIntegerTy(128)))
+    if (Matches(Next))
       return true;
     if (Next->isAggregateType())
       for (Type *Member : Next->subtypes())
@@ -42,6 +40,24 @@ static bool hasOddScalar(Type *Ty) {
           Worklist.push_back(Member);
   }
   return false;
+}
+
+static bool isOddScalar(Type *Ty) {
+  return Ty->getScalarType()->isX86_FP80Ty() ||
+         (!NVPTXPassesWideScalars && Ty->getScalarSizeInBits() > 64 &&
+          !Ty->isIntegerTy(128));
+}
+
+bool julia::hasOddVector(Type *Ty) {
+  return hasPart(Ty, [](Type *Part) {
+    auto *Vector = dyn_cast<FixedVectorType>(Part);
+    if (!Vector)
+      return false;
+    unsigned Width = Vector->getScalarSizeInBits();
+    return !isPowerOf2_32(Vector->getNumElements()) ||
+           (Vector->isIntOrIntVectorTy() &&
+            (Width < 16 || !isPowerOf2_32(Width)));
+  });
 }
 
 static Type *getPassedType(Type *Ty, const DataLayout &DL, TypeTest IsOdd) {
@@ -152,7 +168,10 @@ static void rewriteSignatures(Module &M, TypeTest IsOdd) {
 }
 
 void julia::legalizePTXSignatures(Module &M) {
-  rewriteSignatures(M, hasOddScalar);
+  rewriteSignatures(M, [](Type *Ty) {
+    return hasPart(Ty, isOddScalar) ||
+           (!NVPTXPassesOddVectors && hasOddVector(Ty));
+  });
 }
 
 void julia::dropEmptyParameters(Module &M) {

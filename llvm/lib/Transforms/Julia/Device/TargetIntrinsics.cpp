@@ -6,9 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../LLVMCompat.h"
 #include "BackEnds.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Target/TargetMachine.h"
@@ -28,6 +30,17 @@ struct AMDGCNRow {
   StringLiteral Pattern;
   StringLiteral Features;
 };
+
+struct OverloadRow {
+  StringLiteral Pattern;
+  const char *Types;
+};
+
+struct LimitRow {
+  StringLiteral Pattern;
+  unsigned Operand;
+  unsigned Largest;
+};
 } // namespace
 
 /// For what LLVM declares, and selects for no GPU.
@@ -40,6 +53,16 @@ static constexpr NVVMRow NVVMRows[] = {
 
 static constexpr AMDGCNRow AMDGCNRows[] = {
 #define AMDGCN(Pattern, Features) {Pattern ".*", Features},
+#include "TargetIntrinsics.def"
+};
+
+static constexpr OverloadRow OverloadRows[] = {
+#define OVERLOAD(Pattern, Types) {Pattern ".", Types},
+#include "TargetIntrinsics.def"
+};
+
+static constexpr LimitRow LimitRows[] = {
+#define LIMIT(Pattern, Operand, Largest) {Pattern ".", Operand, Largest},
 #include "TargetIntrinsics.def"
 };
 
@@ -79,14 +102,64 @@ static StringRef describeProcessor(StringRef CPU) {
   return CPU.empty() ? "the default processor" : CPU;
 }
 
+/// Why no GPU has an instruction for the operands of \p I, if that is so.
+static std::optional<Finding> checkOperands(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (!Call || !Call->getCalledFunction()->isTargetIntrinsic())
+    return std::nullopt;
+  StringRef Name = Call->getCalledFunction()->getName();
+  StringRef Base = Intrinsic::getBaseName(Call->getIntrinsicID());
+  StringRef Key = Base.split('.').second;
+  StringRef Types = Name.substr(Base.size() + 1);
+  if (const OverloadRow *Row = findRow(OverloadRows, Key);
+      Row && !Types.empty() && !compile(Row->Types).match(Types))
+    return refuse(Base + " does not take " + Types,
+                  "convert the operands to a type that the instruction has");
+  const LimitRow *Row = findRow(LimitRows, Key);
+  const auto *Constant =
+      Row ? dyn_cast<ConstantInt>(Call->getArgOperand(Row->Operand)) : nullptr;
+  if (Constant && Constant->getValue().ugt(Row->Largest))
+    return refuse("operand " + Twine(Row->Operand + 1) + " of " + Base +
+                      " must be from 0 to " + Twine(Row->Largest),
+                  "");
+  return std::nullopt;
+}
+
+/// Why \p I is not assembly for NVPTX, if it is assembly.
+static std::optional<Finding> checkPTXAssembly(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const auto *Asm =
+      Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  if (!Asm)
+    return std::nullopt;
+  // One of these ends each statement and label, or starts a block or comment.
+  if (StringRef Text = StringRef(Asm->getAsmString()).trim();
+      !Text.empty() && Text.find_first_of(";:{}/") == StringRef::npos)
+    return refuse("inline assembly that is not PTX: " + Text, "");
+  auto IsWide = [](const Type *Ty) { return Ty->isIntegerTy(128); };
+  if ((IsWide(Call->getType()) ||
+       any_of(Asm->getFunctionType()->params(), IsWide)) &&
+      !StringRef(Asm->getConstraintString()).contains('q'))
+    return refuse("an operand of 128 bits in inline assembly",
+                  "give it the constraint q");
+  return std::nullopt;
+}
+
 std::optional<Finding> julia::checkNVVMIntrinsic(const Instruction &I,
                                                  const TargetMachine &TM) {
+  if (std::optional<Finding> Found = checkPTXAssembly(I))
+    return Found;
+  if (std::optional<Finding> Found = checkOperands(I))
+    return Found;
   StringRef Name = getVendorName(I, "llvm.nvvm.");
   StringRef CPU = describeProcessor(TM.getTargetCPU());
   unsigned SM = std::max(30U, getComputeCapability(TM));
-  if (Name.starts_with("shfl.") && !Name.starts_with("shfl.sync.") &&
-      SM >= 70 && getPTXVersion(TM) >= 64)
-    return refuseIntrinsic(I, CPU, "use llvm.nvvm.shfl.sync");
+  if ((Name.starts_with("shfl.") || Name.starts_with("vote.")) &&
+      !Name.contains(".sync") && SM >= 70 && getPTXVersion(TM) >= 64)
+    return refuseIntrinsic(I, CPU,
+                           Name.starts_with("shfl.")
+                               ? "use llvm.nvvm.shfl.sync"
+                               : "use llvm.nvvm." + Name.str() + ".sync");
 
   const NVVMRow *Row = findRow(NVVMRows, Name);
   if (!Row)
@@ -109,6 +182,8 @@ std::optional<Finding> julia::checkNVVMIntrinsic(const Instruction &I,
 
 std::optional<Finding> julia::checkAMDGCNIntrinsic(const Instruction &I,
                                                    const TargetMachine &TM) {
+  if (std::optional<Finding> Found = checkOperands(I))
+    return Found;
   const AMDGCNRow *Row = findRow(AMDGCNRows, getVendorName(I, "llvm.amdgcn."));
   if (!Row)
     return std::nullopt;

@@ -17,7 +17,7 @@ declare ptr addrspace(10) @ijl_box_uint16(i16)
 declare void @foreign()
 
 ; CHECK-LABEL: @new(
-; ARENA-NEXT: [[USED:%.*]] = atomicrmw add ptr addrspace(1) @julia_heap_used, i64 32 monotonic
+; ARENA-NEXT: [[USED:%.*]] = atomicrmw add ptr addrspace(1) @julia_heap_used, i64 32 syncscope("device") monotonic
 ; ARENA-NEXT: [[START:%.*]] = add i64 [[USED]], 16
 ; ARENA-NEXT: [[END:%.*]] = add i64 [[START]], 24
 ; ARENA-NEXT: icmp ugt i64 [[END]], 4096

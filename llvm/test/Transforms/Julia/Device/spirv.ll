@@ -1,7 +1,7 @@
 ; REQUIRES: spirv-registered-target, llvm-22
 ; DEFINE: %{spirv} = -mtriple=spirv64-unknown-unknown
 ; RUN: split-file %s %t
-; RUN: cat %t/good.ll %t/marker.ll > %t/a.ll
+; RUN: cat %t/good.ll %t/signal.ll %t/marker.ll > %t/a.ll
 ; RUN: opt %{spirv} -S -passes='julia-device<level=0>' %t/a.ll -o %t/lowered.ll
 ; RUN: FileCheck %s < %t/lowered.ll --implicit-check-not=i128
 ; RUN: llc %{spirv} %t/a.ll -o - | FileCheck %s --check-prefix=ASM
@@ -17,6 +17,11 @@
 ; ASM-DAG: OpControlBarrier
 
 ; RUN: cat %t/bad.ll %t/marker.ll | not llc %{spirv} 2>&1 -o /dev/null | FileCheck %s --check-prefix=BAD
+; RUN: cat %t/good.ll %t/marker.ll | not llc %{spirv} 2>&1 -o /dev/null | FileCheck %s --check-prefix=SILENT
+; SILENT: in throws: a throw (exception in 100%) cannot make the launch fail
+; SILENT: hint: define gpu_signal_exception to tell the host
+; RUN: cat %t/whole.ll %t/marker.ll | not llc %{spirv} -O0 2>&1 -o /dev/null | FileCheck %s --check-prefix=WHOLE
+; RUN: cat %t/status.ll %t/marker.ll | llc %{spirv} | FileCheck %s --check-prefix=STATUS
 ; RUN: not llc -mtriple=spirv32-unknown-unknown %t/a.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=NARROW
 ; NARROW: error: the Julia device passes need the architecture nvptx64, amdgcn or spirv64
 
@@ -67,13 +72,15 @@ define spir_kernel void @throws(i64 %n, ptr addrspace(1) %out) {
 }
 
 define i64 @julia_deep_1(i64 %n) {
-  switch i64 %n, label %more [i64 0, label %fail
-                              i64 1, label %done]
-more:
   %m = sub i64 %n, 2
-  %r = call i64 @julia_deep_1(i64 %m)
+  %r = call i64 @julia_deeper_3(i64 %m)
   %s = mul i64 %r, %n
   ret i64 %s
+}
+
+define i64 @julia_deeper_3(i64 %n) {
+  %bad = icmp eq i64 %n, 0
+  br i1 %bad, label %fail, label %done
 done:
   ret i64 1
 fail:
@@ -109,11 +116,14 @@ define {ptr, i8} @pair({ptr, i8} %p, i1 %c) {
   ret {ptr, i8} %r
 }
 
-; CHECK-LABEL: define internal i64 @julia_deep_1_throwing(i64 %0, ptr addrspace(4) %1)
-; CHECK: call i64 @julia_deep_1_throwing(i64 %m, ptr addrspace(4) %1)
-; CHECK: ret i64 0
-; CHECK: store i8 1, ptr addrspace(4) %1
+; CHECK-LABEL: define internal i64 @julia_deeper_3_throwing(i64 %0, ptr addrspace(4) %1)
+; CHECK: call void @gpu_signal_exception()
+; CHECK-NEXT: store i8 1, ptr addrspace(4) %1
 ; CHECK-NEXT: ret i64 0
+
+; CHECK-LABEL: define internal i64 @julia_deep_1_throwing(i64 %0, ptr addrspace(4) %1)
+; CHECK: call i64 @julia_deeper_3_throwing(i64 %m, ptr addrspace(4) %1)
+; CHECK: ret i64 0
 
 ; CHECK-LABEL: define internal i32 @julia_print(i32 %0)
 ; CHECK-COUNT-2: @_Z6printfPU3AS2Kcz(ptr addrspace(2) @julia_message
@@ -123,6 +133,51 @@ declare spir_func float @_Z5fractfPf(float, ptr)
 declare void @library(ptr)
 declare void @_Z7barrierj(i32)
 declare void @"j_100%_2"() noreturn
+
+;--- signal.ll
+@failed = addrspace(1) global i32 0
+define void @gpu_signal_exception() {
+  store i32 1, ptr addrspace(1) @failed
+  ret void
+}
+
+;--- status.ll
+; The hook of the manual gives the kernel a parameter.
+; STATUS: OpEntryPoint Kernel %[[KERNEL:[0-9]+]] "k"
+; STATUS: %[[KERNEL]] = OpFunction
+; STATUS-NEXT: OpFunctionParameter
+; STATUS-NEXT: OpLabel
+; STATUS: OpStore
+define void @gpu_signal_exception({ptr addrspace(1)} %state) {
+  %status = extractvalue {ptr addrspace(1)} %state, 0
+  store i32 1, ptr addrspace(1) %status
+  ret void
+}
+define spir_kernel void @k() {
+  call void @llvm.trap()
+  unreachable
+}
+
+;--- whole.ll
+; WHOLE: in split: a barrier is in two arms of a branch
+; WHOLE: in again: OpenCL has no recursion
+; WHOLE: in node: it holds addresses, and an initial value points into its middle
+@node = addrspace(1) global {i64, ptr addrspace(1)}
+    {i64 0, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @node, i64 8)}
+define void @again() {
+  call void @again()
+  ret void
+}
+define void @split(i1 %c) {
+  br i1 %c, label %left, label %right
+left:
+  call void @_Z7barrierj(i32 1)
+  ret void
+right:
+  call void @_Z7barrierj(i32 1)
+  ret void
+}
+declare void @_Z7barrierj(i32)
 
 ;--- bad.ll
 ; BAD: SPIR-V cannot run this Julia code
