@@ -64,9 +64,20 @@ def copies():
             store {ty} %b, {GLOBAL} %p
             store {ty} %a, {GLOBAL} %q"""
         swapped = data[size:] + data[:size]
-        yield Case(f"swap{words}", BOTH, at("q", "%n") + swap, data, swapped, "", ", i64 %n", (pack("q", size),))
+        yield Case(
+            f"swap{words}",
+            BOTH,
+            at("q", "%n") + swap,
+            data,
+            swapped,
+            "",
+            ", i64 %n",
+            (pack("q", size),),
+        )
     data = pattern(264)
-    overlap = f"%v = load <32 x i64>, {GLOBAL} %p, align 8\nstore <32 x i64> %v, {GLOBAL} %q, align 8"
+    overlap = (
+        f"%v = load <32 x i64>, {GLOBAL} %p, align 8\nstore <32 x i64> %v, {GLOBAL} %q, align 8"
+    )
     yield Case("overlap", BOTH, at("q", 8) + overlap, data, data[:8] + data[:256])
     move = f"""{at("source", 8)} {at("q", 10)}
         %n = load i64, {GLOBAL} %p
@@ -138,11 +149,18 @@ def short_floats():
     vector = "<3 x half> <half 1.5, half 2.0, half 3.0>"
     for name, ty, argument, first, bits in (
         ("lane", "half", vector, "extractelement <3 x half> %v, i32 0", 0x3E00),
-        ("member", "half", "[2 x half] [half 1.5, half 2.0]", "extractvalue [2 x half] %v, 0", 0x3E00),
+        (
+            "member",
+            "half",
+            "[2 x half] [half 1.5, half 2.0]",
+            "extractvalue [2 x half] %v, 0",
+            0x3E00,
+        ),
         ("brain", "bfloat", "bfloat 1.5", "freeze bfloat %v", 0x3FC0),
     ):
         parameter = re.match(r"\w+|.*?[]>]", argument)[0]
-        others = f"""define internal void @{name}_store({GLOBAL} %p, {parameter} %v) noinline optnone {{
+        others = f"""define internal void @{name}_store({GLOBAL} %p, {parameter} %v)
+            noinline optnone {{
               %r = {first}
               store {ty} %r, {GLOBAL} %p
               ret void
@@ -156,7 +174,9 @@ def lanes():
     body = f"""%i = load i32, {GLOBAL} %p
         %r = extractelement <4 x i32> %v, i32 %i
         store i32 %r, {GLOBAL} %p"""
-    yield Case("argument", (19,), body, pack("i", 2), pack("i", 12), "", ", <4 x i32> %v", (vector,))
+    yield Case(
+        "argument", (19,), body, pack("i", 2), pack("i", 12), "", ", <4 x i32> %v", (vector,)
+    )
     body = f"""%i = load i32, {GLOBAL} %p
         store volatile <4 x i32> <i32 10, i32 11, i32 12, i32 13>, ptr addrspace(3) @row
         call void @llvm.nvvm.membar.cta()
@@ -199,7 +219,12 @@ def arithmetic():
         ("negate", "fneg float %x", nan, negative),
         ("magnitude", "call float @llvm.fabs(float %x)", negative, nan),
         ("negative", "call float @llvm.copysign(float %x, float -1.0)", nan, negative),
-        ("copied", "call float @llvm.copysign(float 0x7FF8024680000000, float %x)", negative, negative),
+        (
+            "copied",
+            "call float @llvm.copysign(float 0x7FF8024680000000, float %x)",
+            negative,
+            negative,
+        ),
     ):
         yield apply(name, (), "float", f"%r = {operation}\nstore float %r", before, after)
     lines = "%r = fneg <2 x half> %x\nstore <2 x half> %r"

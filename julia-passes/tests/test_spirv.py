@@ -19,7 +19,7 @@ TESTS = Path(__file__).parent
 EXAMPLES = TESTS.parent / "examples"
 SIGNAL = TESTS / "launch/signal.ll"
 TARGET = "-mtriple=spirv64-unknown-unknown"
-RECURSIVE = ("callee",)
+RECURSIVE = ("callee", "deepthrow", "guardedtree", "tree")
 
 
 class SpirvTest(GpuTestCase):

@@ -36,10 +36,11 @@ std::optional<uint64_t> julia::getROCmSetting(StringRef Name, const Function &F,
     return std::nullopt;
   const MCSubtargetInfo &Info = *TM.getSubtargetImpl(F);
   const bool IsWave64 = Info.checkFeatures("+wavefrontsize64");
-  const AMDGPU::IsaVersion ISA = AMDGPU::getIsaVersion(Info.getCPU());
+  const auto [Generation, Family, Stepping] =
+      AMDGPU::getIsaVersion(Info.getCPU());
   return StringSwitch<std::optional<uint64_t>>(Name)
       .Case("ABI_version", getCodeObjectVersion(*F.getParent()))
-      .Case("ISA_version", 1000 * ISA.Major + 100 * ISA.Minor + ISA.Stepping)
+      .Case("ISA_version", 1000 * Generation + 100 * Family + Stepping)
       .Case("correctly_rounded_sqrt32", 1)
       .Case("daz_opt", 0)
       .Case("finite_only_opt", 0)
