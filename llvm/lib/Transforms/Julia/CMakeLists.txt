@@ -18,16 +18,18 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
-  Device/AMDGPUBranchGuard.cpp
-  Device/AMDGPUGuards.cpp
-  Device/AMDGPULibraries.cpp
+  Device/AddressFlow.cpp
   Device/Addrspaces.cpp
   Device/AliasAnalysis.cpp
   Device/Alignment.cpp
   Device/AllocationRemarks.cpp
+  Device/AMDGPUBranchGuard.cpp
+  Device/AMDGPUGuards.cpp
+  Device/AMDGPULibraries.cpp
   Device/Atomics.cpp
   Device/Barriers.cpp
   Device/Boxes.cpp
+  Device/Builtins.cpp
   Device/CallPaths.cpp
   Device/Calls.cpp
   Device/Check.cpp
@@ -39,10 +41,15 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/DeviceTarget.cpp
   Device/ExceptionNames.cpp
   Device/Exceptions.cpp
+  Device/Explanation.cpp
   Device/Finish.cpp
   Device/GlobalBytes.cpp
+  Device/HandlerRegions.cpp
+  Device/Handlers.cpp
+  Device/Heap.cpp
   Device/Hooks.cpp
   Device/HostAddresses.cpp
+  Device/HostObjects.cpp
   Device/Identities.cpp
   Device/Kernels.cpp
   Device/Layout.cpp
@@ -50,18 +57,21 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/LegalizeArithmetic.cpp
   Device/LegalizeAtomics.cpp
   Device/Link.cpp
+  Device/Messages.cpp
   Device/Mistakes.cpp
   Device/ModuleEdits.cpp
   Device/Objects.cpp
+  Device/Peephole.cpp
+  Device/Placeholders.cpp
   Device/PTX.cpp
   Device/PTXAtomics.cpp
   Device/PTXFastMath.cpp
   Device/PTXGuards.cpp
   Device/PTXLimits.cpp
-  Device/Peephole.cpp
-  Device/Placeholders.cpp
   Device/Retarget.cpp
   Device/Runtime.cpp
+  Device/Selectable.cpp
+  Device/Signatures.cpp
   Device/SPIRV.cpp
   Device/SPIRVAggregates.cpp
   Device/SPIRVAtomics.cpp
@@ -70,11 +80,11 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/SPIRVIntegers.cpp
   Device/SPIRVIntrinsics.cpp
   Device/SPIRVPrintf.cpp
-  Device/Selectable.cpp
-  Device/Signatures.cpp
+  Device/StackObjects.cpp
   Device/State.cpp
   Device/Symbols.cpp
   Device/TargetIntrinsics.cpp
+  Device/ThrowEffects.cpp
   Device/Throws.cpp
   Device/Unwind.cpp
   Dialect/AddressSpaces.cpp
@@ -89,6 +99,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Limits.cpp
   Dialect/PassOptions.cpp
   Dialect/PinConstants.cpp
+  Dialect/PrintedIR.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp
   Dialect/TypeLayout.cpp
@@ -152,6 +163,7 @@ add_llvm_component_library(LLVMJuliaTransforms
 
   LINK_COMPONENTS
   Analysis
+  AsmParser
   CodeGen
   Core
   IRReader

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ExceptionNames.h"
+#include "Messages.h"
 #include "Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -42,7 +43,7 @@ static StringRef getFixedException(StringRef RuntimeName) {
 bool julia::isRuntimeThrow(const Function &F) {
   StringRef Name = getRuntimeName(F);
   return !Name.empty() &&
-         (F.doesNotReturn() || Name == "throw" || Name == "rethrow" ||
+         (F.doesNotReturn() || Name == "throw" || Name.starts_with("rethrow") ||
           Name.starts_with("f_throw") || !getFixedException(Name).empty());
 }
 
@@ -56,27 +57,45 @@ static const Value *stripCasts(const Value *V) {
   return V;
 }
 
-const GlobalValue *julia::getLoadedGlobal(const Value *V) {
-  const auto *Load = dyn_cast<LoadInst>(stripCasts(V));
-  return Load ? dyn_cast<GlobalValue>(stripCasts(Load->getPointerOperand()))
-              : nullptr;
+const Value *julia::getThrownObject(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  StringRef Name = Callee && Call.arg_size() == 1 ? getRuntimeName(*Callee) : "";
+  return (Name == "throw" || Name == "rethrow_other") &&
+                 Call.getArgOperand(0)->getType()->isPointerTy()
+             ? Call.getArgOperand(0)->stripPointerCasts()
+             : nullptr;
 }
 
-StringRef julia::getAllocatedTypeName(const AllocInst &Alloc) {
-  const GlobalValue *GV = getLoadedGlobal(Alloc.getTypeTag());
-  StringRef Qualified = GV ? getTypeName(*GV) : "";
-  return Qualified.substr(Qualified.rfind('.') + 1);
+/// The name of the type \p Type, without its module and its parameters.
+static StringRef getBareName(const HostObject *Type) {
+  return Type && Type->Kind == HostObject::Type
+             ? Type->getShortName().split('{').first
+             : "";
+}
+
+StringRef julia::getAllocatedTypeName(const AllocInst &Alloc,
+                                      const HostObjects &Objects) {
+  return getBareName(Objects.find(Alloc.getTypeTag()));
 }
 
 /// The type of \p Object, if it is a singleton, a new object, or the result of
 /// a function that returns a new object or is named like a constructor.
-static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
+static StringRef getObjectType(const Value *Object, const HostObjects &Objects,
+                               bool FollowCalls = true) {
   Object = stripCasts(Object);
-  if (const GlobalValue *GV = getLoadedGlobal(Object))
-    return getSingletonException(*GV);
+  if (const HostObject *Constant = Objects.find(Object))
+    return getBareName(Objects.find(Constant->Tag));
+  if (const auto *Load = dyn_cast<LoadInst>(Object))
+    if (const auto *GV = dyn_cast<GlobalValue>(stripCasts(Load->getOperand(0))))
+      return getSingletonException(*GV);
   if (const auto *Alloc = dyn_cast<AllocObjInst>(Object))
-    return getAllocatedTypeName(*Alloc);
+    return getAllocatedTypeName(*Alloc, Objects);
   const auto *Call = dyn_cast<CallBase>(Object);
+  // In code that throws, Julia 1.10 calls a constructor dynamically.
+  if (const auto *Generic = dyn_cast_if_present<GenericCallInst>(Call))
+    if (StringRef Name = getBareName(Objects.find(Generic->getFunctionObject()));
+        !Name.empty())
+      return Name;
   const Function *Maker = Call ? getTargetFunction(*Call) : nullptr;
   if (!Maker || !FollowCalls)
     return "";
@@ -88,7 +107,7 @@ static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
     if (!Return)
       continue;
     StringRef Returned =
-        getObjectType(Return->getReturnValue(), /*FollowCalls=*/false);
+        getObjectType(Return->getReturnValue(), Objects, /*FollowCalls=*/false);
     if (Returned.empty() || (!Type.empty() && Type != Returned))
       return "";
     Type = Returned;
@@ -96,12 +115,53 @@ static StringRef getObjectType(const Value *Object, bool FollowCalls = true) {
   return Type;
 }
 
-std::string julia::nameException(const CallBase &Call) {
+/// The exception of Julia's Core that \p Call is known to make itself.
+static StringRef getOwnException(const CallBase &Call,
+                                 const HostObjects &Objects) {
+  const Function *Callee = getTargetFunction(Call);
+  StringRef Name = getCalleeName(Call, Objects);
+  if (Name == "error")
+    return "ErrorException";
+  // CUDA.jl's throws `nothing`.
+  if (Name == "throw_boundserror" ||
+      getSourceName(*Call.getFunction()) == "throw_boundserror")
+    return "BoundsError";
+  if (const auto *Placeholder = dyn_cast<ThrowInst>(&Call))
+    return is_contained({"MethodError", "FieldError"}, Placeholder->getException())
+               ? Placeholder->getException()
+               : "";
+  return getFixedException(Callee ? getRuntimeName(*Callee) : "");
+}
+
+uint64_t julia::findExceptionTag(const CallBase &Call, HostObjects &Objects) {
+  if (StringRef Own = getOwnException(Call, Objects); !Own.empty())
+    return Objects.getCoreTag(Own);
+  const Value *Object = getThrownObject(Call);
+  const HostObject *Type = nullptr;
+  if (const auto *Alloc = dyn_cast_if_present<AllocObjInst>(Object))
+    Type = Objects.find(Alloc->getTypeTag());
+  else if (const auto *Maker = dyn_cast_if_present<GenericCallInst>(Object))
+    Type = Objects.find(Maker->getFunctionObject());
+  // A type with parameters may leave those to its constructor.
+  return Type && Type->Kind == HostObject::Type &&
+                 (isa<AllocObjInst>(Object) || Type->IsStandIn || !Type->Tag ||
+                  getBareName(Objects.find(Type->Tag)) == "DataType")
+             ? Type->Address
+             : 0;
+}
+
+std::string julia::nameException(const CallBase &Call,
+                                 const HostObjects &Objects) {
   const Function *Callee = getTargetFunction(Call);
   StringRef RuntimeName = Callee ? getRuntimeName(*Callee) : "";
-  StringRef Type = getFixedException(RuntimeName);
-  if (RuntimeName == "throw" && !Call.arg_empty())
-    Type = getObjectType(Call.getArgOperand(0));
+  StringRef Type = getOwnException(Call, Objects);
+  if (RuntimeName == "rethrow")
+    return ThrowInst::Again.str();
+  if (const Value *Object = getThrownObject(Call); Object && Type.empty())
+    Type = getObjectType(Object, Objects);
+  // CUDA.jl throws `nothing` in place of an exception.
+  if (Type == "Nothing")
+    Type = "";
   if (!Type.empty())
     return Type.str();
 

@@ -75,11 +75,9 @@ StringRef julia::getTypeName(const GlobalValue &GV) {
   return Name.consume_front("+") ? Name.rsplit('#').first : "";
 }
 
-StringRef julia::getObjectName(const GlobalValue &GV) {
-  StringRef Name = GV.getName();
-  if (!Name.consume_front("jl_sym#") && !Name.consume_front("jl_function#"))
-    return "";
-  return Name.rsplit('#').first;
+std::string julia::getBoxedTypeName(StringRef Type) {
+  size_t Capitals = Type.starts_with("u") ? 2 : 1;
+  return Type.take_front(Capitals).upper() + Type.substr(Capitals).str();
 }
 
 StringRef julia::getSingletonException(const GlobalValue &GV) {
@@ -93,23 +91,11 @@ StringRef julia::getSingletonException(const GlobalValue &GV) {
       .Default("");
 }
 
-GlobalVariable *julia::findCoreType(Module &M, StringRef Name) {
-  for (GlobalVariable &GV : M.globals())
-    if (StringRef Type = getTypeName(GV);
-        Type.consume_front("Core.") && Type == Name)
-      return &GV;
-  return nullptr;
-}
-
 bool julia::isFoldedOnDevice(const GlobalValue &GV) {
-  const auto *Variable = dyn_cast<GlobalVariable>(&GV);
-  if (!Variable)
+  if (!isa<GlobalVariable>(GV))
     return false;
-  if (getSymbolKind(GV) == SymbolKind::HostConstant &&
-      (!getTypeName(GV).empty() ||
-       (Variable->hasInitializer() &&
-        !Variable->getInitializer()->isNullValue())))
-    return true;
+  if (getSymbolKind(GV) == SymbolKind::HostConstant)
+    return GV.getValueType()->isPointerTy();
   StringRef Name = getRuntimeName(GV);
   return Name.ends_with("_exception") ||
          is_contained({"nothing", "true", "false", "emptytuple",

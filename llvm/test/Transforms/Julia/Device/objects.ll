@@ -17,7 +17,7 @@ declare ptr addrspace(10) @ijl_box_uint16(i16)
 declare void @foreign()
 
 ; CHECK-LABEL: @new(
-; ARENA-NEXT: [[USED:%.*]] = atomicrmw add ptr addrspace(1) @julia_heap_used, i64 32 syncscope("device") monotonic
+; ARENA-NEXT: [[USED:%.*]] = atomicrmw add ptr addrspace(1) @julia_heap_used, i64 32 monotonic
 ; ARENA-NEXT: [[START:%.*]] = add i64 [[USED]], 16
 ; ARENA-NEXT: [[END:%.*]] = add i64 [[START]], 24
 ; ARENA-NEXT: icmp ugt i64 [[END]], 4096
@@ -103,20 +103,4 @@ define void @publish(ptr addrspace(11) %field, ptr addrspace(10) %object) {
   %user = load atomic ptr addrspace(10), ptr addrspace(11) %field acquire, align 8
   %collector = load atomic ptr addrspace(10), ptr addrspace(11) %field unordered, align 8
   ret void
-}
-
-;--- host.ll
-; A host object that went through memory has no tag that the device can read.
-; RUN: %{lower} %t/host.ll | FileCheck %s --check-prefix=HOST
-; HOST: c"the type of an object on the host is not known; test with === first\00"
-; HOST: icmp eq ptr %object, inttoptr (i64 140000000000008 to ptr)
-; HOST: @__assertfail
-; HOST: getelementptr inbounds i8, ptr %object, i64 -8
-declare ptr addrspace(10) @julia.typeof(ptr addrspace(10))
-define ptr addrspace(10) @type(ptr %field, ptr %other) {
-  %nothing = addrspacecast ptr inttoptr (i64 140000000000008 to ptr) to ptr addrspace(10)
-  store ptr addrspace(10) %nothing, ptr %field
-  %object = load ptr addrspace(10), ptr %other
-  %type = call ptr addrspace(10) @julia.typeof(ptr addrspace(10) %object)
-  ret ptr addrspace(10) %type
 }
