@@ -29,6 +29,10 @@ def driver_environment():
     return environment_with_driver(BUILDS[-1])
 
 
+def is_simulated():
+    return driver_environment() != dict(os.environ)
+
+
 def _serve(connection):
     try:
         driver = Driver()

@@ -23,6 +23,11 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/AliasAnalysis.cpp
   Device/Alignment.cpp
   Device/AllocationRemarks.cpp
+  Device/AMDGPUBranchGuard.cpp
+  Device/AMDGPUGuards.cpp
+  Device/AMDGPULibraries.cpp
+  Device/Atomics.cpp
+  Device/Barriers.cpp
   Device/Boxes.cpp
   Device/Builtins.cpp
   Device/CallPaths.cpp
@@ -38,6 +43,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Exceptions.cpp
   Device/Explanation.cpp
   Device/Finish.cpp
+  Device/GlobalBytes.cpp
   Device/HandlerRegions.cpp
   Device/Handlers.cpp
   Device/Heap.cpp
@@ -58,7 +64,10 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Peephole.cpp
   Device/Placeholders.cpp
   Device/PTX.cpp
+  Device/PTXAtomics.cpp
   Device/PTXFastMath.cpp
+  Device/PTXGuards.cpp
+  Device/PTXLimits.cpp
   Device/Retarget.cpp
   Device/Runtime.cpp
   Device/Selectable.cpp
@@ -155,6 +164,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   LINK_COMPONENTS
   Analysis
   AsmParser
+  CodeGen
   Core
   IRReader
   Linker

@@ -338,7 +338,7 @@ void Heap::finish(const SmallPtrSetImpl<const Function *> &Givers) {
   // The header has 40 bits for a place.
   uint64_t Units = std::clamp<uint64_t>(DM.Opts.HeapSize / 16, 1, maxUIntN(40) - 1);
   linkAllocator(DM, formatv(ArenaIR.data(), Units, divideCeil(Units, 64),
-                            DM.Target.HasSyncScope("device") ? "device" : "agent")
+                            DM.Target.DeviceScope)
                         .str());
   if (GlobalValue *Counter = M.getNamedValue(CounterName))
     exportSymbol(*Counter);
