@@ -107,8 +107,8 @@ void DeviceRun::prepare(const DeviceOptions &Given) {
   // The one pass for which a guess at the version is not good enough.
   MPM.addPass(DeviceLayoutPass(Given, &TM));
   add<DeviceRetargetPass, DeviceKernelsPass, DeviceLinkPass, DeviceRuntimePass,
-      DeviceBuiltinsPass, DeviceThrowsPass, DeviceHandlersPass, DeviceBoxesPass, DeviceConstantsPass,
-      DeviceCallsPass>();
+      DeviceBuiltinsPass, DeviceThrowsPass, DeviceHandlersPass, DeviceBoxesPass,
+      DeviceConstantsPass, DeviceCallsPass>();
   addTargetPasses(TargetPasses.Early);
   add({{"F", "jl-expand-atomic-modify"}});
   runPasses();

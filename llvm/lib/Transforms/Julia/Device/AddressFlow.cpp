@@ -131,8 +131,8 @@ void AddressFlow::addOriginWithin(const Argument &Arg) {
 }
 
 /// Gives \p Reader what it gets of \p Content by reading at \p Offset.
-void AddressFlow::read(const Instruction &Reader, int64_t Offset,
-                       Fact Content, bool IsOutside) {
+void AddressFlow::read(const Instruction &Reader, int64_t Offset, Fact Content,
+                       bool IsOutside) {
   const auto *Copy = dyn_cast<MemTransferInst>(&Reader);
   Type *Ty = Reader.getType();
   int64_t Size = Copy ? getNumber(Copy->getLength()) : getSize(Ty, DL);
@@ -141,7 +141,8 @@ void AddressFlow::read(const Instruction &Reader, int64_t Offset,
     if (Content.Field < 0 || Content.Field >= Size)
       return;
   } else {
-    if (!Copy && Content.IsReference && !containsSpecialPointer(Ty) && (IsOutside || !Ty->isPointerTy()))
+    if (!Copy && Content.IsReference && !containsSpecialPointer(Ty) &&
+        (IsOutside || !Ty->isPointerTy()))
       return;
     Content.Field = !Copy && Size == WordSize ? 0 : Anywhere;
   }

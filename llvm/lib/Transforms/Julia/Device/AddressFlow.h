@@ -67,7 +67,9 @@ protected:
   void solveForAll();
 
   /// Whether \p U is known not to be the address of \p Origin.
-  virtual bool isRuledOut(const Use &, const Value * /*Origin*/) { return false; }
+  virtual bool isRuledOut(const Use &, const Value * /*Origin*/) {
+    return false;
+  }
 
   ArrayRef<Fact> getFacts(const Value *V) const { return get({V, Itself}); }
   ArrayRef<Fact> getContents(const Fact &Pointer) const;
@@ -76,7 +78,9 @@ protected:
   /// A value itself, the memory that it makes, or what a function returns.
   enum Part : uint8_t { Itself, Contents, Result };
   using Holder = std::pair<const Value *, unsigned>;
-  const DenseMap<Holder, SmallVector<Fact, 1>> &getAllFacts() const { return Facts; }
+  const DenseMap<Holder, SmallVector<Fact, 1>> &getAllFacts() const {
+    return Facts;
+  }
 
 private:
   ArrayRef<Fact> get(Holder H) const;
@@ -90,7 +94,8 @@ private:
   void visitArgument(const CallBase &Call, const Use &U, Fact F);
   void visitResult(const Function &Callee, Fact F);
   void visitAccess(const Instruction &I, const Use &U, const Fact &F);
-  void read(const Instruction &Reader, int64_t Offset, Fact Content, bool IsOutside = false);
+  void read(const Instruction &Reader, int64_t Offset, Fact Content,
+            bool IsOutside = false);
   void write(const Fact &Pointer, Fact F);
 
   const Module &M;

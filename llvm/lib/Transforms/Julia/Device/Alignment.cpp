@@ -42,11 +42,13 @@ static Align alignSlot(Value *Address, Align Claimed, const DataLayout &DL) {
   APInt Offset(DL.getIndexTypeSizeInBits(Address->getType()), 0);
   Value *Base = Address->stripAndAccumulateConstantOffsets(
       DL, Offset, /*AllowNonInbounds=*/true);
-  auto *Slot = dyn_cast<AllocaInst>(getUnderlyingObject(Base, /*MaxLookup=*/32));
+  auto *Slot =
+      dyn_cast<AllocaInst>(getUnderlyingObject(Base, /*MaxLookup=*/32));
   if (!Slot)
     return Claimed;
   Slot->setAlignment(std::max(Slot->getAlign(), Claimed));
-  return Base == Slot ? commonAlignment(Claimed, Offset.getZExtValue()) : Claimed;
+  return Base == Slot ? commonAlignment(Claimed, Offset.getZExtValue())
+                      : Claimed;
 }
 
 static void alignSlots(MemIntrinsic &Fill) {

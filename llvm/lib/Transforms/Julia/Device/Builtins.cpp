@@ -8,9 +8,9 @@
 ///
 /// \file
 /// Julia asks its runtime for a field that is chosen at run time, unless all
-/// fields have one type. Where the module describes the layout, the call becomes
-/// a switch, whose arms make the box that the runtime would. The optimizers
-/// then join each arm with the test of its type.
+/// fields have one type. Where the module describes the layout, the call
+/// becomes a switch, whose arms make the box that the runtime would. The
+/// optimizers then join each arm with the test of its type.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -30,12 +30,14 @@ using namespace llvm::julia;
 
 /// The name of the runtime's C function that \p Callee is the address of, or is
 /// bound to lazily. Empty for any other.
-static StringRef getNativeName(const Value &Callee, const HostObjects &Objects) {
+static StringRef getNativeName(const Value &Callee,
+                               const HostObjects &Objects) {
   if (const HostObject *Object = Objects.find(&Callee))
     return Object->Kind == HostObject::Native ? Object->Name : StringRef();
   const auto *Load = dyn_cast<LoadInst>(&Callee);
   const auto *Slot =
-      Load ? dyn_cast<GlobalValue>(Load->getOperand(0)->stripPointerCasts()) : nullptr;
+      Load ? dyn_cast<GlobalValue>(Load->getOperand(0)->stripPointerCasts())
+           : nullptr;
   StringRef Name = Slot && getSymbolKind(*Slot) == SymbolKind::ForeignBinding
                        ? getSourceName(*Slot)
                        : "";
@@ -104,8 +106,8 @@ static std::pair<Value *, Value *> boxField(IRBuilderBase &B, Value *Object,
   };
   auto WithTag = [&](Value *V) -> std::pair<Value *, Value *> {
     return {V, B.CreateCall(M.getOrInsertFunction(
-                                getIntrinsicName(IntrinsicKind::TypeOf), Tracked,
-                                Tracked),
+                                getIntrinsicName(IntrinsicKind::TypeOf),
+                                Tracked, Tracked),
                             V)};
   };
   if (Field.Size == 0) {
@@ -113,8 +115,8 @@ static std::pair<Value *, Value *> boxField(IRBuilderBase &B, Value *Object,
     return {Literal(Field.Tag), Literal(Instance ? Instance->Tag : 0)};
   }
   Type *Derived = B.getPtrTy(AddrSpace::Derived);
-  Value *Address = B.CreateInBoundsPtrAdd(B.CreateAddrSpaceCast(Object, Derived),
-                                          B.getInt64(Field.Offset));
+  Value *Address = B.CreateInBoundsPtrAdd(
+      B.CreateAddrSpaceCast(Object, Derived), B.getInt64(Field.Offset));
   if (!Field.Tag)
     return WithTag(B.CreateLoad(Tracked, Address));
 
@@ -226,7 +228,8 @@ void DeviceBuiltinsPass::lower(DeviceModule &DM) {
         foldLoadOfReference(*Load, Objects);
       } else if (auto *Call = dyn_cast<CallInst>(&I)) {
         bindNativeCall(*Call, Objects);
-        if (Call->arg_size() == 2 && Call->getArgOperand(1)->getType()->isIntegerTy())
+        if (Call->arg_size() == 2 &&
+            Call->getArgOperand(1)->getType()->isIntegerTy())
           Calls.push_back(Call);
       }
     }

@@ -64,7 +64,8 @@ static Finding describeHostAccess(const HostObjects &Objects,
                   "test only for concrete types");
   const HostObject *Object = Objects.find(&Origin);
   if (Object && Object->Kind == HostObject::Exception)
-    return refuse(Twine("a handler needs the ") + (Object->Tag ? "fields" : "type") +
+    return refuse(Twine("a handler needs the ") +
+                      (Object->Tag ? "fields" : "type") +
                       " of an exception that a GPU cannot build",
                   "throw an exception of your own, with only constants and "
                   "numbers in it, or catch without looking at it");
@@ -211,7 +212,8 @@ static bool needsDynamicStack(const Instruction &I) {
 
 static std::optional<Finding> check(const DeviceModule &DM,
                                     const HostObjects &Objects,
-                                    HostAddresses &Host, const Instruction &I, bool &IsSymptom) {
+                                    HostAddresses &Host, const Instruction &I,
+                                    bool &IsSymptom) {
   if (const auto *Marked = dyn_cast<RefusalInst>(&I))
     return refuse(Marked->getReason(), Marked->getHint());
   for (const Use &U : I.operands()) {
@@ -224,10 +226,14 @@ static std::optional<Finding> check(const DeviceModule &DM,
   if (std::optional<Finding> Found = checkGlobalLookup(Objects, I))
     return Found;
   if (const GlobalValue *Symbol = findHostSymbol(I)) {
-    StringRef Boxed = isa<CallBase>(I) ? getBoxedVariables(cast<CallBase>(I)) : "";
+    StringRef Boxed =
+        isa<CallBase>(I) ? getBoxedVariables(cast<CallBase>(I)) : "";
     if (!Boxed.empty())
-      return refuse("`" + Boxed + "` is captured by a closure and assigned to, so its type is not known",
-                    "keep it in a Ref, or give the closure a variable of its own with `let`");
+      return refuse("`" + Boxed +
+                        "` is captured by a closure and assigned to, so its "
+                        "type is not known",
+                    "keep it in a Ref, or give the closure a variable of its "
+                    "own with `let`");
     IsSymptom = getSymbolKind(*Symbol) == SymbolKind::Runtime;
     return describeSymbol(DM, *Symbol);
   }
@@ -285,20 +291,23 @@ static Refusals findRefusals(DeviceModule &DM) {
     }
   }
   // What is refused already takes objects to where they cannot be followed.
-  if (SmallVector<AllocInst *> Allocs = DM.getCalls<AllocInst>(); Found.empty() && !Allocs.empty()) {
+  if (SmallVector<AllocInst *> Allocs = DM.getCalls<AllocInst>();
+      Found.empty() && !Allocs.empty()) {
     CallPaths Paths(DM);
     for (const AllocInst *Alloc : placeObjects(DM, Allocs).Shared)
       if (DM.isKernel(*Paths.getPath(*Alloc).back()->getFunction()))
         Found.push_back({Alloc->getFunction(), Alloc,
-                         refuse("an object is freed when its thread ends, but another thread may hold this one",
-                                "give other threads a pointer, under GC.@preserve, or a copy of the contents")});
+                         refuse("an object is freed when its thread ends, but "
+                                "another thread may hold this one",
+                                "give other threads a pointer, under "
+                                "GC.@preserve, or a copy of the contents")});
   }
   for (StringRef Name : hook::All)
     if (Function *F = DM.M.getFunction(Name);
         F && !F->isDeclaration() && !getHook(DM, Name))
       Found.push_back({F, &F->getEntryBlock().front(),
-                         refuse(Name + " has the wrong signature",
-                                "it must be " + getHookSignature(Name))});
+                       refuse(Name + " has the wrong signature",
+                              "it must be " + getHookSignature(Name))});
   return Found;
 }
 
@@ -348,8 +357,7 @@ void DeviceCheckPass::lower(DeviceModule &DM) {
       ErrorKind::Device,
       DM.M.getModuleIdentifier() + ": " + DM.Target.Name +
           " cannot run this Julia code",
-      Found.empty() ? "" : Found.front().Owner->getName(),
-      explain(DM, All)));
+      Found.empty() ? "" : Found.front().Owner->getName(), explain(DM, All)));
   if (Globals.empty())
     trapRefusedFunctions(DM.M, Found);
   else

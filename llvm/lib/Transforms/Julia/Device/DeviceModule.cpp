@@ -30,8 +30,9 @@ static Error checkTargetMachine(const TargetMachine *TM) {
     return createStringError("unknown processor '" + CPU + "' for " + Triple +
                              "; -mcpu=help lists the known ones");
   if (!getDeviceTarget(TM->getTargetTriple())->HasGenericPointers(*TM))
-    return createStringError(
-        "Julia code needs generic pointers; name a newer processor with -mcpu");
+    return createStringError(CPU.empty() ? "name the processor with -mcpu"
+                                         : "Julia code needs generic pointers; "
+                                           "name a newer processor with -mcpu");
   for (StringRef Feature : split(TM->getTargetFeatureString(), ','))
     if (!Feature.empty() && !isKnownFeature(Info, Feature))
       return createStringError("unknown feature '" + Feature + "' for " +

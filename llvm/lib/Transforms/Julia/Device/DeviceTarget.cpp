@@ -120,10 +120,9 @@ static DeviceTarget describeAMDGPU() {
   T.LibraryPrefixes = LibraryPrefixes;
   T.GetLibrarySetting = getROCmSetting;
   T.HasGenericPointers = [](const TargetMachine &TM) {
-    // Without a processor, the back end picks one that suits the OS.
-    if (TM.getTargetCPU().empty())
-      return TM.getTargetTriple().getOS() == Triple::AMDHSA;
-    return TM.getMCSubtargetInfo()->checkFeatures("+flat-address-space");
+    // Without a processor, the code is for no GPU that exists.
+    return !TM.getTargetCPU().empty() &&
+           TM.getMCSubtargetInfo()->checkFeatures("+flat-address-space");
   };
   T.HasHalfArithmetic = [](const TargetMachine &TM) {
     return TM.getMCSubtargetInfo()->checkFeatures("+16-bit-insts");

@@ -59,7 +59,8 @@ static const Value *stripCasts(const Value *V) {
 
 const Value *julia::getThrownObject(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
-  StringRef Name = Callee && Call.arg_size() == 1 ? getRuntimeName(*Callee) : "";
+  StringRef Name =
+      Callee && Call.arg_size() == 1 ? getRuntimeName(*Callee) : "";
   return (Name == "throw" || Name == "rethrow_other") &&
                  Call.getArgOperand(0)->getType()->isPointerTy()
              ? Call.getArgOperand(0)->stripPointerCasts()
@@ -93,7 +94,8 @@ static StringRef getObjectType(const Value *Object, const HostObjects &Objects,
   const auto *Call = dyn_cast<CallBase>(Object);
   // In code that throws, Julia 1.10 calls a constructor dynamically.
   if (const auto *Generic = dyn_cast_if_present<GenericCallInst>(Call))
-    if (StringRef Name = getBareName(Objects.find(Generic->getFunctionObject()));
+    if (StringRef Name =
+            getBareName(Objects.find(Generic->getFunctionObject()));
         !Name.empty())
       return Name;
   const Function *Maker = Call ? getTargetFunction(*Call) : nullptr;
@@ -127,7 +129,8 @@ static StringRef getOwnException(const CallBase &Call,
       getSourceName(*Call.getFunction()) == "throw_boundserror")
     return "BoundsError";
   if (const auto *Placeholder = dyn_cast<ThrowInst>(&Call))
-    return is_contained({"MethodError", "FieldError"}, Placeholder->getException())
+    return is_contained({"MethodError", "FieldError"},
+                        Placeholder->getException())
                ? Placeholder->getException()
                : "";
   return getFixedException(Callee ? getRuntimeName(*Callee) : "");

@@ -168,11 +168,11 @@ static CallInst *callDriver(IRBuilderBase &B, StringRef Name, Type *Result,
 
 void ThrowLowering::callAssertFail(IRBuilderBase &B, StringRef Message,
                                    SourceFrame Outer) {
-  CallInst *Call = callDriver(
-      B, "__assertfail", B.getVoidTy(),
-      {getString(Message), getString(escapeName(Outer.File)),
-       B.getInt32(Outer.Line), getString(escapeName(Outer.Function)),
-       /*CharSize=*/B.getInt64(1)});
+  CallInst *Call =
+      callDriver(B, "__assertfail", B.getVoidTy(),
+                 {getString(Message), getString(escapeName(Outer.File)),
+                  B.getInt32(Outer.Line), getString(escapeName(Outer.Function)),
+                  /*CharSize=*/B.getInt64(1)});
   Call->addFnAttr(Attribute::Cold);
   Call->setDoesNotThrow();
 }
@@ -210,7 +210,8 @@ void ThrowLowering::callHooks(IRBuilderBase &B, StringRef Exception,
   }
 }
 
-/// The buffer for the values is in a function of its own, which all throws share.
+/// The buffer for the values is in a function of its own, which all throws
+/// share.
 void ThrowLowering::printText(IRBuilderBase &B, ThrowInst &Throw,
                               bool UseHooks) {
   ExceptionText Text = Throw.getText();
@@ -219,8 +220,9 @@ void ThrowLowering::printText(IRBuilderBase &B, ThrowInst &Throw,
   if (!Printer) {
     SmallVector<Type *> Params = {String};
     Params.append(Text.Values.size(), B.getInt64Ty());
-    Printer = Function::Create(FunctionType::get(B.getVoidTy(), Params, false),
-                               GlobalValue::InternalLinkage, "julia_print", DM.M);
+    Printer =
+        Function::Create(FunctionType::get(B.getVoidTy(), Params, false),
+                         GlobalValue::InternalLinkage, "julia_print", DM.M);
     Printer->addFnAttr(Attribute::NoInline);
     IRBuilder<> Body(BasicBlock::Create(B.getContext(), "", Printer));
     Value *Buffer =
@@ -228,7 +230,8 @@ void ThrowLowering::printText(IRBuilderBase &B, ThrowInst &Throw,
     for (auto [Index, Arg] : enumerate(drop_begin(Printer->args())))
       Body.CreateStore(&Arg,
                        Body.CreateConstGEP1_32(B.getInt64Ty(), Buffer, Index));
-    Value *Args[] = {Printer->getArg(0), Body.CreateAddrSpaceCast(Buffer, String)};
+    Value *Args[] = {Printer->getArg(0),
+                     Body.CreateAddrSpaceCast(Buffer, String)};
     if (UseHooks)
       callHook(Body, *ReportText, Args);
     else
@@ -249,9 +252,8 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
   std::string Exception = escapeName(Throw.getException());
   ExceptionText Text = Throw.getText();
-  bool PrintsText =
-      UseHooks ? ReportText && !Text.Format.empty()
-               : DM.Target.HasAssertFail && !Text.Values.empty();
+  bool PrintsText = UseHooks ? ReportText && !Text.Format.empty()
+                             : DM.Target.HasAssertFail && !Text.Values.empty();
   if (!PrintsText && !Text.Format.empty())
     Exception += ": " + formatWithoutValues(Text.Format);
   std::string Message = Exception;
@@ -295,7 +297,8 @@ void ThrowLowering::run() {
   // A throw inside a hook must not call the hooks again.
   SmallSetVector<Function *, 8> InHooks;
   if (Signal) {
-    SmallVector<Function *, 4> Hooks = {Report, ReportName, ReportFrame, ReportText, Signal};
+    SmallVector<Function *, 4> Hooks = {Report, ReportName, ReportFrame,
+                                        ReportText, Signal};
     llvm::erase(Hooks, nullptr);
     InHooks = withCallees(Hooks);
     if (DM.Target.Exit && !DM.Target.ExitIsPerThread)

@@ -63,10 +63,12 @@ static std::optional<Finding> findIntent(ArrayRef<SourceFrame> Inside,
                   "AMDGPU.jl, or @print of KernelAbstractions.jl");
   if (Callee.starts_with("alloc_array") || Callee.contains("genericmemory") ||
       Callee == "new_array" ||
-      Calls({"Array", "GenericMemory", "_growend!", "similar", "vect", "zeros"}))
-    return refuse("an array is allocated" +
-                      (Outermost.empty() ? "" : ", by `" + Outermost + "`").str(),
-                  "use @view for a part of an array, and a tuple for a few values");
+      Calls(
+          {"Array", "GenericMemory", "_growend!", "similar", "vect", "zeros"}))
+    return refuse(
+        "an array is allocated" +
+            (Outermost.empty() ? "" : ", by `" + Outermost + "`").str(),
+        "use @view for a part of an array, and a tuple for a few values");
   return std::nullopt;
 }
 

@@ -127,7 +127,8 @@ BasicBlock *HandlerLowering::openHandler(ExceptEnterInst &Enter) {
 
   bool CatchIsSecond = Test->isTrueWhenEqual();
   BasicBlock *Catch = Branch->getSuccessor(CatchIsSecond);
-  IRBuilder<> B(BasicBlock::Create(BB->getContext(), "caught", BB->getParent()));
+  IRBuilder<> B(
+      BasicBlock::Create(BB->getContext(), "caught", BB->getParent()));
   B.CreateStore(B.getInt8(0), getField(B, Thrown));
   B.CreateBr(Catch);
   Catch->replacePhiUsesWith(BB, B.GetInsertBlock());
@@ -195,7 +196,8 @@ void HandlerLowering::lowerCall(CallInst &Call, BasicBlock *To) {
                   [](Value *Arg, Argument &Param) {
                     return Arg->getType() == Param.getType();
                   })) {
-    RefusalInst::create(B, "a call that does not fit its callee, under a `try`", "");
+    RefusalInst::create(B, "a call that does not fit its callee, under a `try`",
+                        "");
     return;
   }
 
@@ -244,9 +246,10 @@ void HandlerLowering::lowerRuntimeCalls(Function &F) {
   for (CallInst *Call : Calls) {
     IRBuilder<> B(Call);
     StringRef Name = getRuntimeCallee(*Call);
-    Value *State = Call->arg_empty()
-                       ? nullptr
-                       : Saved.lookup(Call->getArgOperand(Call->arg_size() - 1));
+    Value *State =
+        Call->arg_empty()
+            ? nullptr
+            : Saved.lookup(Call->getArgOperand(Call->arg_size() - 1));
     if (Name == "restore_excstack" && State)
       B.CreateStore(State, Record);
     else if (Name == "current_exception" && isTrackedPointer(Call->getType()))
@@ -323,10 +326,9 @@ void HandlerLowering::reportRethrows(Function &F,
       DenseMap<const MDNode *, MDNode *> Cache;
       Frames = Own->getInlinedAtScope()->getSubprogram() == F.getSubprogram()
                    ? Own
-                   : DILocation::get(Ctx, Own->getLine(), Own->getColumn(),
-                                     Own->getScope(),
-                                     DebugLoc::appendInlinedAt(Own, Location,
-                                                               Ctx, Cache));
+                   : DILocation::get(
+                         Ctx, Own->getLine(), Own->getColumn(), Own->getScope(),
+                         DebugLoc::appendInlinedAt(Own, Location, Ctx, Cache));
     }
     B.SetCurrentDebugLocation(Frames);
     ExceptionText Text = {Origin.Format, {}};

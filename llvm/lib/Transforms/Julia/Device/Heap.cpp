@@ -17,6 +17,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Heap.h"
+#include "../LLVMCompat.h"
 #include "Hooks.h"
 #include "Placeholders.h"
 #include "llvm/ADT/SetVector.h"
@@ -26,7 +27,6 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
-#include "../LLVMCompat.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -206,10 +206,10 @@ done:
 
 Value *Heap::allocate(IRBuilderBase &B, Value *Size) {
   Value *List = B.CreateCall(DM.M.getOrInsertFunction(ListName, B.getPtrTy()));
-  Value *Object = B.CreateCall(
-      DM.M.getOrInsertFunction(AllocateName, B.getPtrTy(), B.getPtrTy(),
-                               B.getInt64Ty()),
-      {List, Size});
+  Value *Object =
+      B.CreateCall(DM.M.getOrInsertFunction(AllocateName, B.getPtrTy(),
+                                            B.getPtrTy(), B.getInt64Ty()),
+                   {List, Size});
   throwIf(B, B.CreateIsNull(Object), "OutOfMemoryError");
   return Object;
 }
@@ -336,7 +336,8 @@ void Heap::finish(const SmallPtrSetImpl<const Function *> &Givers) {
     return;
   }
   // The header has 40 bits for a place.
-  uint64_t Units = std::clamp<uint64_t>(DM.Opts.HeapSize / 16, 1, maxUIntN(40) - 1);
+  uint64_t Units =
+      std::clamp<uint64_t>(DM.Opts.HeapSize / 16, 1, maxUIntN(40) - 1);
   linkAllocator(DM, formatv(ArenaIR.data(), Units, divideCeil(Units, 64),
                             DM.Target.DeviceScope)
                         .str());

@@ -31,8 +31,8 @@ inline constexpr StringLiteral ReportName = "gpu_report_exception_name";
 inline constexpr StringLiteral ReportFrame = "gpu_report_exception_frame";
 inline constexpr StringLiteral ReportText = "gpu_report_exception_text";
 inline constexpr StringLiteral Signal = "gpu_signal_exception";
-inline constexpr StringLiteral All[] = {Malloc, Free, Report, ReportName, ReportFrame, ReportText,
-                                        Signal};
+inline constexpr StringLiteral All[] = {
+    Malloc, Free, Report, ReportName, ReportFrame, ReportText, Signal};
 } // namespace hook
 
 /// The function without parameters that returns the kernel state.

@@ -123,7 +123,8 @@ bool julia::accessesHostDirectly(const Instruction &I,
     if (!isOrigin(Base))
       return false;
     const HostObject *Object = Objects.find(Base);
-    return Object ? !Object->Bytes || Object->Kind == HostObject::Type : !isa<LoadInst>(Base);
+    return Object ? !Object->Bytes || Object->Kind == HostObject::Type
+                  : !isa<LoadInst>(Base);
   });
 }
 

@@ -28,7 +28,8 @@ static constexpr StringLiteral OriginalKind = "julia.device.original";
 
 // In the order of HostObject::KindTy.
 static constexpr StringLiteral KindNames[] = {
-    "value", "type", "symbol", "function", "runtime", "variable", "undefined", "native", "exception"};
+    "value",    "type",      "symbol", "function", "runtime",
+    "variable", "undefined", "native", "exception"};
 
 static constexpr uint64_t WordSize = 8;
 
@@ -73,8 +74,8 @@ static std::optional<HostObject> parse(const MDNode &Node) {
   Object.Size = Size ? *Size : Object.Bytes->size();
   for (const MDOperand &Op : drop_begin(Node.operands(), 5)) {
     std::optional<uint64_t> Offset = getNumber(Op);
-    if (!Offset || !Object.Bytes || *Offset % WordSize || *Offset >= Object.Size ||
-        Object.Size - *Offset < WordSize ||
+    if (!Offset || !Object.Bytes || *Offset % WordSize ||
+        *Offset >= Object.Size || Object.Size - *Offset < WordSize ||
         (!Object.Offsets.empty() && *Offset <= Object.Offsets.back()))
       return std::nullopt;
     Object.Offsets.push_back(*Offset);
@@ -106,7 +107,8 @@ void HostObjects::read(GlobalVariable &Holder) {
                   Holder.getInitializer()->stripPointerCastsAndAliases())
                   .value_or(0);
   // GPUCompiler.jl copies some objects to the device itself.
-  if (!Address && Holder.hasInitializer() && !Holder.getInitializer()->isNullValue())
+  if (!Address && Holder.hasInitializer() &&
+      !Holder.getInitializer()->isNullValue())
     return;
   auto It = ByAddress.find(Address);
   HostObject *Object = It == ByAddress.end() ? nullptr : It->second;
@@ -243,12 +245,12 @@ void HostObjects::list(HostObject &Object) {
     return ConstantAsMetadata::get(B.getInt64(N));
   };
   M.getOrInsertNamedMetadata(Object.IsStandIn ? StandInList : ObjectList)
-      ->addOperand(MDNode::get(
-          M.getContext(),
-          {Number(Object.Address),
-           MDString::get(M.getContext(), KindNames[Object.Kind]),
-           MDString::get(M.getContext(), Object.Name), Number(Object.Tag),
-           Number(0)}));
+      ->addOperand(
+          MDNode::get(M.getContext(),
+                      {Number(Object.Address),
+                       MDString::get(M.getContext(), KindNames[Object.Kind]),
+                       MDString::get(M.getContext(), Object.Name),
+                       Number(Object.Tag), Number(0)}));
 }
 
 const HostObject &HostObjects::addStandIn(HostObject::KindTy Kind,
@@ -316,7 +318,8 @@ Constant *julia::createConstantObject(const DeviceModule &DM, const Twine &Name,
 }
 
 /// The addresses in the copy are still those on the host.
-static Constant *copy(const DeviceModule &DM, const HostObjects &Objects, const HostObject &Object) {
+static Constant *copy(const DeviceModule &DM, const HostObjects &Objects,
+                      const HostObject &Object) {
   IRBuilder<> B(DM.M.getContext());
   SmallVector<Constant *> Fields;
   uint64_t Done = 0;
@@ -368,7 +371,8 @@ private:
 Constant *ObjectCopier::relocateLiteral(ConstantExpr &Literal) {
   uint64_t Address = getLiteralAddress(&Literal).value_or(0);
   const HostObject *Object = Objects.find(Address);
-  if (!Object || !Object->Bytes || Object->Kind == HostObject::Type || !Literal.getType()->isPointerTy())
+  if (!Object || !Object->Bytes || Object->Kind == HostObject::Type ||
+      !Literal.getType()->isPointerTy())
     return &Literal;
   Constant *&Copy = Copies[Object];
   if (!Copy)

@@ -112,8 +112,8 @@ public:
   const HostObject &addStandIn(HostObject::KindTy Kind, const Twine &Name,
                                uint64_t Tag);
 
-  /// Gives each variable that lacks one an address, and keeps what the variables
-  /// tell for when they are gone.
+  /// Gives each variable that lacks one an address, and keeps what the
+  /// variables tell for when they are gone.
   void detachFromVariables();
 
   /// Removes all descriptions from \p M.

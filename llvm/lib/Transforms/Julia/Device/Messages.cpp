@@ -67,9 +67,9 @@ static Value *findLastContent(Value &Start, unsigned Depth = 0) {
     for (Use &U : Addresses.pop_back_val()->uses()) {
       auto *I = cast<Instruction>(U.getUser());
       auto *Call = dyn_cast<CallBase>(I);
-      bool Fills = U.getOperandNo() == 0
-                       ? Call && (isa<MemCpyInst>(I) || Call->hasStructRetAttr())
-                       : isa<StoreInst>(I);
+      bool Fills = U.getOperandNo() == 0 ? Call && (isa<MemCpyInst>(I) ||
+                                                    Call->hasStructRetAttr())
+                                         : isa<StoreInst>(I);
       if (isa<AddrSpaceCastInst, BitCastInst, GetElementPtrInst>(I))
         Addresses.push_back(I);
       else if (Fills && Last && Last->getParent() != I->getParent())
@@ -161,7 +161,8 @@ void TextBuilder::addNumber(Value *V, bool IsSigned) {
 static Type *getNumberType(StringRef Name, LLVMContext &Ctx) {
   unsigned Bits = 0;
   if (Name == "Core.Float32" || Name == "Core.Float64")
-    return Name.ends_with("32") ? Type::getFloatTy(Ctx) : Type::getDoubleTy(Ctx);
+    return Name.ends_with("32") ? Type::getFloatTy(Ctx)
+                                : Type::getDoubleTy(Ctx);
   if ((Name.consume_front("Core.Int") || Name.consume_front("Core.UInt")) &&
       !Name.getAsInteger(10, Bits) && Bits >= 8 && Bits <= 64)
     return Type::getIntNTy(Ctx, Bits);
@@ -212,7 +213,8 @@ bool TextBuilder::addBox(Value *V) {
   }
   // The box of a byte is from a table.
   auto *Load = dyn_cast<LoadInst>(V);
-  auto *Slot = Load ? dyn_cast<GetElementPtrInst>(Load->getOperand(0)) : nullptr;
+  auto *Slot =
+      Load ? dyn_cast<GetElementPtrInst>(Load->getOperand(0)) : nullptr;
   Value *Byte = nullptr;
   if (!Slot || !Slot->getOperand(0)->getName().starts_with("jl_boxed_") ||
       !PatternMatch::match(Slot->getOperand(Slot->getNumOperands() - 1),
@@ -263,7 +265,8 @@ void TextBuilder::addException(Value *V, unsigned Depth) {
       addObject(*Args.back(), /*OnlyText=*/true);
   } else if (const HostObject *Constant = Objects.find(V);
              Constant && !Constant->Offsets.empty()) {
-    if (const HostObject *Last = Objects.find(Constant->getAddressAt(Constant->Offsets.back())))
+    if (const HostObject *Last =
+            Objects.find(Constant->getAddressAt(Constant->Offsets.back())))
       addConstant(*Last, /*OnlyText=*/true);
   }
 }
@@ -352,10 +355,12 @@ void TextBuilder::addBounds(const BasicBlock &Failed) {
   const BasicBlock *From = To->getUniquePredecessor();
   for (; From && From->getUniqueSuccessor(); From = To->getUniquePredecessor())
     To = From;
-  const auto *Branch = From ? dyn_cast<BranchInst>(From->getTerminator()) : nullptr;
+  const auto *Branch =
+      From ? dyn_cast<BranchInst>(From->getTerminator()) : nullptr;
   Bounds Found;
   if (!Branch ||
-      !matchBounds(Branch->getCondition(), Branch->getSuccessor(1) == To, Found) ||
+      !matchBounds(Branch->getCondition(), Branch->getSuccessor(1) == To,
+                   Found) ||
       Found.empty())
     return;
   auto AddAll = [&](auto Numbers) {
@@ -385,14 +390,17 @@ ExceptionText julia::findText(CallBase &Throw, StringRef Exception,
     Builder.addException(Throw.getArgOperand(0));
   else if (Name == "undefined_var_error")
     Builder.addObject(Throw.getArgOperand(0), /*OnlyText=*/false);
-  else if (Name == "error" && Throw.getArgOperand(0)->getType()->isPointerTy() &&
-           getConstantStringInfo(Throw.getArgOperand(0)->stripPointerCasts(), Literal))
+  else if (Name == "error" &&
+           Throw.getArgOperand(0)->getType()->isPointerTy() &&
+           getConstantStringInfo(Throw.getArgOperand(0)->stripPointerCasts(),
+                                 Literal))
     Builder.addLiteral(Literal);
 
   // Marks alone say nothing.
   if (StringRef(Builder.Text.Format).ltrim(Unknown).empty())
     Builder.Text = {};
-  if (Builder.Text.Format.empty() && Exception.contains_insensitive("BoundsError"))
+  if (Builder.Text.Format.empty() &&
+      Exception.contains_insensitive("BoundsError"))
     Builder.addBounds(*Throw.getParent());
   return std::move(Builder.Text);
 }

@@ -72,7 +72,8 @@ std::optional<Mistake> julia::getMistake(const CallBase &Call,
                        (Type.empty() ? "" : " of " + Type) + " always fails",
                    "check the name of the field, and the type of the object"};
   };
-  if (Name == "has_no_field_error" && Args.size() == 2 && Objects.find(Args[1])) {
+  if (Name == "has_no_field_error" && Args.size() == 2 &&
+      Objects.find(Args[1])) {
     const HostObject *Type = Objects.find(Args[0]);
     return DescribeField(Args[1], Type ? Type->getShortName().str() : "");
   }
@@ -108,7 +109,8 @@ static const HostObject *getBoxedVariable(const Instruction &I,
     Guard = Guard->getUniquePredecessor();
   const Value *V = Guard ? Guard->getTerminator() : nullptr;
   for (unsigned Depth = 0;
-       Depth != 8 && isa_and_present<BranchInst, BinaryOperator, CastInst, ICmpInst>(V);
+       Depth != 8 &&
+       isa_and_present<BranchInst, BinaryOperator, CastInst, ICmpInst>(V);
        ++Depth)
     V = cast<User>(V)->getOperand(0);
   const auto *Load = dyn_cast_if_present<LoadInst>(V);

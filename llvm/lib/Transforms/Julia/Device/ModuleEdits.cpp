@@ -9,9 +9,9 @@
 #include "ModuleEdits.h"
 #include "../LLVMCompat.h"
 #include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace llvm::julia;

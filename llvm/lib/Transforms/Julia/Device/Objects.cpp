@@ -46,7 +46,8 @@ static bool promisesZeros(const AllocInst &Alloc) {
 }
 
 /// A Memory holds its length and the address of its data, which follows.
-static Value *allocate(AllocInst &Alloc, const Placement &Places, Heap &Memory) {
+static Value *allocate(AllocInst &Alloc, const Placement &Places,
+                       Heap &Memory) {
   IRBuilder<> B(&Alloc);
   auto *Elements = dyn_cast<AllocMemoryInst>(&Alloc);
   Value *Bytes = limit(B, Alloc.getSize());

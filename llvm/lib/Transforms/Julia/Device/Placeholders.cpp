@@ -24,9 +24,13 @@ static constexpr StringLiteral FormatAttr = "julia.format";
 static constexpr StringLiteral ObjectAttr = "julia.has_object";
 
 static CallInst *createPlaceholder(IRBuilderBase &B, StringRef Name,
-                                   StringRef Text, ArrayRef<Value *> Args = {}) {
+                                   StringRef Text,
+                                   ArrayRef<Value *> Args = {}) {
   Module &M = *B.GetInsertBlock()->getModule();
-  CallInst *Call = B.CreateCall(M.getOrInsertFunction(Name, FunctionType::get(B.getVoidTy(), /*isVarArg=*/true)), Args);
+  CallInst *Call = B.CreateCall(
+      M.getOrInsertFunction(
+          Name, FunctionType::get(B.getVoidTy(), /*isVarArg=*/true)),
+      Args);
   Call->addFnAttr(Attribute::get(M.getContext(), TextAttr, Text));
   // Two calls that are merged lose their source lines.
   Call->addFnAttr(Attribute::NoMerge);
@@ -43,7 +47,8 @@ static bool isCallOf(const Value *V, StringRef Name) {
   return Callee && Callee->getName() == Name;
 }
 
-ThrowInst *ThrowInst::create(IRBuilderBase &B, StringRef Exception, const ExceptionText &Text, Value *Object) {
+ThrowInst *ThrowInst::create(IRBuilderBase &B, StringRef Exception,
+                             const ExceptionText &Text, Value *Object) {
   SmallVector<Value *> Args(Text.Values.begin(), Text.Values.end());
   if (Object)
     Args.push_back(Object);
@@ -104,12 +109,13 @@ void julia::throwIf(IRBuilderBase &B, Value *Failed, StringRef Exception) {
 
 CallInst *julia::createAllocation(IRBuilderBase &B, uint64_t Size, Value *Tag) {
   PointerType *Tracked = getTrackedPointerType(B.getContext());
-  FunctionCallee Allocate = B.GetInsertBlock()->getModule()->getOrInsertFunction(
-      getIntrinsicName(IntrinsicKind::AllocObj), Tracked, B.getPtrTy(),
-      B.getInt64Ty(), Tracked);
-  CallInst *Object =
-      B.CreateCall(Allocate, {Constant::getNullValue(B.getPtrTy()),
-                              B.getInt64(Size), B.CreateAddrSpaceCast(Tag, Tracked)});
+  FunctionCallee Allocate =
+      B.GetInsertBlock()->getModule()->getOrInsertFunction(
+          getIntrinsicName(IntrinsicKind::AllocObj), Tracked, B.getPtrTy(),
+          B.getInt64Ty(), Tracked);
+  CallInst *Object = B.CreateCall(
+      Allocate, {Constant::getNullValue(B.getPtrTy()), B.getInt64(Size),
+                 B.CreateAddrSpaceCast(Tag, Tracked)});
   Object->addRetAttr(Attribute::NoAlias);
   Object->addRetAttr(Attribute::NonNull);
   return Object;

@@ -82,13 +82,15 @@ bool ObjectLifetimes::pointsTo(const Value *V, const Value *Object) const {
   return any_of(getFacts(V), [&](const Fact &F) { return F.Object == Object; });
 }
 
-/// Whether the address of \p Object may go from \p U to where it is not followed.
+/// Whether the address of \p Object may go from \p U to where it is not
+/// followed.
 bool ObjectLifetimes::losesTrack(const Use &U, const Value *Object) const {
   const auto *I = cast<Instruction>(U.getUser());
   if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst, MemTransferInst>(I))
     return getFacts(I->getOperand(isa<StoreInst>(I))).empty();
-  if (isa<LoadInst, MemSetInst, ICmpInst, ReturnInst, ThrowInst, ExtractValueInst,
-          InsertValueInst, ExtractElementInst, InsertElementInst>(I) ||
+  if (isa<LoadInst, MemSetInst, ICmpInst, ReturnInst, ThrowInst,
+          ExtractValueInst, InsertValueInst, ExtractElementInst,
+          InsertElementInst>(I) ||
       isAssumeLikeIntrinsic(I))
     return false;
   const auto *Call = dyn_cast<CallBase>(I);
@@ -104,13 +106,13 @@ bool ObjectLifetimes::losesTrack(const Use &U, const Value *Object) const {
 /// Unlike a symbol, which is only compared.
 static bool isDereferencedObject(const Value &V) {
   return isTrackedPointer(V.getType()) && any_of(V.users(), [](const User *U) {
-           return isa<AddrSpaceCastInst>(U) ? !all_of(U->users(), IsaPred<ICmpInst>)
-                                            : !isa<ICmpInst, StoreInst>(U);
+           return isa<AddrSpaceCastInst>(U)
+                      ? !all_of(U->users(), IsaPred<ICmpInst>)
+                      : !isa<ICmpInst, StoreInst>(U);
          });
 }
 
-ObjectLifetimes::ObjectLifetimes(const DeviceModule &DM)
-    : AddressFlow(DM.M) {
+ObjectLifetimes::ObjectLifetimes(const DeviceModule &DM) : AddressFlow(DM.M) {
   solveForAll();
   for (const auto &[H, Facts] : getAllFacts()) {
     auto [V, Which] = H;
@@ -144,7 +146,8 @@ ObjectLifetimes::ObjectLifetimes(const DeviceModule &DM)
       append_range(Worklist, *It);
   while (!Worklist.empty())
     if (const CallGraphNode *Node = Worklist.pop_back_val();
-        Node->getFunction() && UnderRecursion.insert(Node->getFunction()).second)
+        Node->getFunction() &&
+        UnderRecursion.insert(Node->getFunction()).second)
       append_range(Worklist, make_second_range(*Node));
 }
 
@@ -160,7 +163,8 @@ ObjectLifetimes::ObjectSet
 ObjectLifetimes::findHolders(const Value *Object) const {
   ObjectSet Holders;
   for (size_t Next = 0; Next <= Holders.size(); ++Next)
-    for (auto [Holder, Field] : getPlaces(Next ? Holders[Next - 1] : Object).Fields)
+    for (auto [Holder, Field] :
+         getPlaces(Next ? Holders[Next - 1] : Object).Fields)
       Holders.insert(Holder);
   return Holders;
 }
@@ -171,7 +175,8 @@ bool ObjectLifetimes::isExposed(const AllocInst &Alloc) const {
                 [&](const Value *V) { return getPlaces(V).IsExposed; });
 }
 
-bool ObjectLifetimes::outlives(const AllocInst &Alloc, const Function &F) const {
+bool ObjectLifetimes::outlives(const AllocInst &Alloc,
+                               const Function &F) const {
   return getPlaces(&Alloc).ReturnedBy.contains(&F) ||
          any_of(findHolders(&Alloc), [&](const Value *V) {
            const Places &Known = getPlaces(V);
@@ -214,7 +219,8 @@ static bool isLiveAcross(const Instruction &V, const Instruction &At) {
   return false;
 }
 
-/// Whether, after \p Alloc, nothing reads what \p Field of \p Holder had before.
+/// Whether, after \p Alloc, nothing reads what \p Field of \p Holder had
+/// before.
 bool ObjectLifetimes::isOverwrittenFirst(const AllocInst &Alloc,
                                          const Value *Holder,
                                          int64_t Field) const {
@@ -228,18 +234,20 @@ bool ObjectLifetimes::isOverwrittenFirst(const AllocInst &Alloc,
             GetPointerBaseWithConstantOffset(Store->getPointerOperand(), Offset,
                                              I.getDataLayout()) == Holder &&
             Field >= Offset &&
-            uint64_t(Field - Offset) < I.getDataLayout().getTypeStoreSize(
-                                           getLoadStoreType(&I)));
+            uint64_t(Field - Offset) <
+                I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)));
   };
   auto MayRead = [&](const Instruction &I) {
     if (isa<LoadInst, MemTransferInst>(I))
-      return pointsTo(&I, &Alloc) && pointsTo(I.getOperand(!isa<LoadInst>(I)), Holder);
+      return pointsTo(&I, &Alloc) &&
+             pointsTo(I.getOperand(!isa<LoadInst>(I)), Holder);
     return !isa<StoreInst>(I) && I.mayReadFromMemory() &&
            !isAssumeLikeIntrinsic(&I) &&
            (classify(&I) == IntrinsicKind::None || isa<GenericCallInst>(I)) &&
            any_of(I.operands(), [&](const Value *V) {
-             return any_of(getFacts(V),
-                           [&](const Fact &F) { return Ways.contains(F.Object); });
+             return any_of(getFacts(V), [&](const Fact &F) {
+               return Ways.contains(F.Object);
+             });
            });
   };
 
@@ -365,8 +373,8 @@ Value *julia::takeFromStack(IRBuilderBase &B, uint64_t Size,
     // A pointer to the end of an object is one to the start of the next slot.
     Value *Distance = B.CreateSub(B.CreateFreeze(AsNumber(V)),
                                   B.CreateAdd(AsNumber(Slots), B.getInt64(1)));
-    Value *Bit =
-        B.CreateShl(B.getInt64(1), B.CreateUDiv(Distance, B.getInt64(SlotSize)));
+    Value *Bit = B.CreateShl(B.getInt64(1),
+                             B.CreateUDiv(Distance, B.getInt64(SlotSize)));
     Taken = B.CreateOr(
         Taken, B.CreateSelect(B.CreateICmpULT(Distance, B.getInt64(Total)), Bit,
                               B.getInt64(0)));

@@ -153,5 +153,6 @@ bool EffectFinder::isVisibleToHandler(const Instruction &I) const {
   // A constructor only keeps its arguments.
   StringRef Name = getCalleeName(*Call, Objects);
   return !Name.ends_with("Error") && !Name.ends_with("Exception") &&
-         !all_of(Call->args(), [&](const Value *V) { return isTemporary(V, I); });
+         !all_of(Call->args(),
+                 [&](const Value *V) { return isTemporary(V, I); });
 }

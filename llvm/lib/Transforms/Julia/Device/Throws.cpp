@@ -75,7 +75,12 @@ struct BlockState {
 
 class ThrowCutter {
 public:
-  explicit ThrowCutter(DeviceModule &DM) : DM(DM), Objects(DM.M), Finder(DM, Objects), WithHandlers(findFunctionsWithHandlers(DM)), Asked(findCuriosity(DM.M)) { Objects.detachFromVariables(); }
+  explicit ThrowCutter(DeviceModule &DM)
+      : DM(DM), Objects(DM.M), Finder(DM, Objects),
+        WithHandlers(findFunctionsWithHandlers(DM)),
+        Asked(findCuriosity(DM.M)) {
+    Objects.detachFromVariables();
+  }
 
   void run(ArrayRef<Function *> SCC);
   void finish();
@@ -135,7 +140,8 @@ static bool finishes(const BasicBlock &BB) {
 /// body does too dynamically to follow.
 static bool isKnownByName(const CallBase &Call, const HostObjects &Objects) {
   return getCalleeName(Call, Objects) == "error" &&
-         (Call.arg_size() != 1 || !isTrackedPointer(Call.getArgOperand(0)->getType()));
+         (Call.arg_size() != 1 ||
+          !isTrackedPointer(Call.getArgOperand(0)->getType()));
 }
 
 std::optional<Throw> ThrowCutter::getThrow(Instruction &I) const {
@@ -211,8 +217,9 @@ Value *ThrowCutter::getObject(const Throw *End, const Instruction &Cut,
   auto *Call = End ? cast<CallBase>(End->At) : nullptr;
   auto *Placeholder = dyn_cast_if_present<ThrowInst>(Call);
   Value *Object = Placeholder ? Placeholder->getObject()
-                  : Call && keepsObject(*End) ? Call->getArgOperand(0)->stripPointerCasts()
-                                              : nullptr;
+                  : Call && keepsObject(*End)
+                      ? Call->getArgOperand(0)->stripPointerCasts()
+                      : nullptr;
   // CUDA.jl throws `nothing` in place of an exception.
   const Value *Source = Object ? Object->stripPointerCasts() : nullptr;
   const auto *Load = dyn_cast_if_present<LoadInst>(Source);
@@ -411,7 +418,8 @@ void ThrowCutter::inlineThrowers(Function &F) {
         Calls.push_back(Call);
   for (CallInst *Call : Calls) {
     InlineFunctionInfo Info;
-    InlineFunction(*Call, Info, /*MergeAttributes=*/false, /*CalleeAAR=*/nullptr,
+    InlineFunction(*Call, Info, /*MergeAttributes=*/false,
+                   /*CalleeAAR=*/nullptr,
                    /*InsertLifetime=*/false);
   }
   if (!Calls.empty())

@@ -18,6 +18,8 @@
 ; TARGET: error: the Julia device passes need the architecture nvptx64, amdgcn or spirv64
 ; RUN: not llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx600 %t/marked.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=OLD
 ; OLD: error: Julia code needs generic pointers
+; RUN: not llc -mtriple=amdgcn-amd-amdhsa %t/marked.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=UNNAMED
+; UNNAMED: error: name the processor with -mcpu
 ; RUN: sed 's/1.12/1.9/' %t/marked.ll | not llc %amdgpu 2>&1 | FileCheck %s --check-prefix=VERSION
 ; VERSION: error: the module flag julia.version: Julia 1.9 is not supported
 
