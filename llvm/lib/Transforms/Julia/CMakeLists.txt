@@ -9,6 +9,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Analysis/RootLiveness.cpp
   Analysis/RootSets.cpp
   Analysis/RootUses.cpp
+  Analysis/SafepointCalls.cpp
   Analysis/StackRoots.cpp
   CPU/CPUFeatures.cpp
   CPU/CloneAnnotation.cpp
@@ -99,6 +100,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   GC/RootValues.cpp
   GC/RuntimeCalls.cpp
   GC/SlotAssignment.cpp
+  GC/UndefinedRoots.cpp
   GC/WriteBarriers.cpp
   Lower/AddrSpaceMapper.cpp
   Lower/AtomicShapes.cpp
@@ -133,6 +135,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Verify/References.cpp
   Verify/Safepoints.cpp
   Verify/StackCopies.cpp
+  Verify/StrayRoots.cpp
   Verify/VerifyRoots.cpp
 
   ADDITIONAL_HEADER_DIRS

@@ -41,6 +41,11 @@ Argument *getGCStackParameter(Function &F);
 /// "gcstack" parameter if this Julia has those. Null if there is neither.
 Value *findGCStack(Function &F, const Dialect &D);
 
+/// Makes \p GCStack, a result of findGCStack, available to all of its function
+/// if it is not yet at \p User. Returns false if it cannot be, because the
+/// thread may not be Julia's before the getter.
+bool makeGCStackAvailable(Value &GCStack, const Instruction &User);
+
 /// Emits code into one function. Call require() with the facts that the code
 /// needs before changing anything, so that an error leaves the function as it
 /// was.

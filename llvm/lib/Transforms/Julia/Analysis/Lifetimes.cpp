@@ -111,7 +111,8 @@ bool LoadLifetimes::readsArgument(LoadInst &Load) {
   if (isSpecialPointer(Load.getPointerOperandType()))
     return false;
   Value *Address = Stripper.strip(Load.getPointerOperand());
-  return isa<Argument>(Address) && !isSpecialPointer(Address->getType());
+  auto *Arg = dyn_cast<Argument>(Address);
+  return Arg && Arg->onlyReadsMemory() && !isSpecialPointer(Arg->getType());
 }
 
 static bool isFixedGlobal(const Value *V) {

@@ -64,7 +64,9 @@ public:
   /// global, the task or an argument. Unknown for any other load.
   Lifetime getGlobalLifetime(LoadInst &Load);
 
-  /// Whether \p Load reads through an argument that is an ordinary pointer.
+  /// Whether \p Load reads through a read-only argument that is an ordinary
+  /// pointer. Any other may be a user's Ptr{Any}, whose content can be
+  /// replaced.
   bool readsArgument(LoadInst &Load);
 
 private:

@@ -7,9 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RootUses.h"
-#include "llvm/Transforms/Julia/Annotations.h"
-#include "llvm/Transforms/Julia/Features.h"
-#include "llvm/Transforms/Julia/Intrinsics.h"
+#include "SafepointCalls.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -32,7 +30,7 @@ private:
   void visitCall(CallInst &Call);
   void visitPhi(PHINode &Phi);
   void visitExtractElement(ExtractElementInst &Extract);
-  void addSafepoint(CallInst &Call);
+  void addSafepoint(CallBase &Call);
   bool define(Instruction &I);
   void use(Value *V);
   void useOperands(Instruction &I);
@@ -54,10 +52,6 @@ private:
 };
 } // namespace
 
-bool julia::isMarkedSafepoint(const CallInst &Call) {
-  return Call.hasFnAttr(attr::Safepoint);
-}
-
 /// Whether \p Call only passes pointers on, or tells LLVM about them.
 static bool usesNothing(const CallInst &Call, IntrinsicKind Kind) {
   if (const auto *Load = dyn_cast<MaskedLoadInst>(&Call))
@@ -65,51 +59,6 @@ static bool usesNothing(const CallInst &Call, IntrinsicKind Kind) {
   return Kind == IntrinsicKind::GCLoaded || Call.isLifetimeStartOrEnd() ||
          Call.getIntrinsicID() == Intrinsic::vector_extract ||
          Call.getIntrinsicID() == Intrinsic::vector_insert;
-}
-
-static bool neverCollects(IntrinsicKind Kind) {
-  return is_contained({IntrinsicKind::PreserveBegin, IntrinsicKind::PreserveEnd,
-                       IntrinsicKind::PointerFromObjref, IntrinsicKind::TypeOf,
-                       IntrinsicKind::Blackbox, IntrinsicKind::GetPGCStack,
-                       IntrinsicKind::WriteBarrier,
-                       IntrinsicKind::ObjectWriteBarrier,
-                       IntrinsicKind::FieldWriteBarrier},
-                      Kind);
-}
-
-static bool neverCollects(const Function &Callee) {
-  static constexpr StringLiteral Names[] = {"ijl_pop_handler_noexcept",
-                                            "jl_egal__unboxed",
-                                            "jl_lock_value",
-                                            "jl_unlock_value",
-                                            "jl_lock_field",
-                                            "jl_unlock_field",
-                                            "memcmp"};
-  return Callee.isIntrinsic() || is_contained(Names, Callee.getName());
-}
-
-/// A collection writes memory that no argument points to.
-static bool rulesOutCollection(MemoryEffects Effects) {
-  return Effects.onlyReadsMemory() || Effects.onlyAccessesArgPointees();
-}
-
-/// Whether \p Call runs in the GC-safe state, in which other threads collect.
-static bool hasTransition(const CallInst &Call, const Dialect &D) {
-  return Call.countOperandBundlesOfType(LLVMContext::OB_gc_transition) &&
-         D.has(Feature::GCTransitions);
-}
-
-static bool isSafepoint(const CallInst &Call, IntrinsicKind Kind,
-                        const Dialect &D) {
-  if (Call.canReturnTwice() || hasTransition(Call, D))
-    return true;
-  const Function *Callee = Call.getCalledFunction();
-  if (neverCollects(Kind) || (Callee && neverCollects(*Callee)))
-    return false;
-  if ((Callee && rulesOutCollection(Callee->getMemoryEffects())) ||
-      rulesOutCollection(Call.getMemoryEffects()))
-    return isMarkedSafepoint(Call);
-  return true;
 }
 
 /// Returns whether \p I has a root of its own.
@@ -141,7 +90,7 @@ unsigned Scanner::getPreserve(Value *Begin) {
   return It->second;
 }
 
-void Scanner::addSafepoint(CallInst &Call) {
+void Scanner::addSafepoint(CallBase &Call) {
   unsigned Id = Result.Safepoints.size();
   Result.Events.push_back({RootEvent::Safepoint, Id});
   Result.Safepoints.push_back({&Call});
@@ -210,6 +159,12 @@ void Scanner::visit(Instruction &I) {
   switch (I.getOpcode()) {
   case Instruction::Call:
     return visitCall(cast<CallInst>(I));
+  case Instruction::Invoke:
+  case Instruction::CallBr:
+    useOperands(I);
+    if (isSafepoint(cast<CallBase>(I), IntrinsicKind::None, D))
+      addSafepoint(cast<CallBase>(I));
+    return;
   case Instruction::PHI:
     return visitPhi(cast<PHINode>(I));
   case Instruction::ExtractElement:

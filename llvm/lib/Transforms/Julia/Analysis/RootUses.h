@@ -18,9 +18,6 @@
 
 namespace llvm::julia {
 
-/// Whether \p Call is a safepoint even if its memory effects say otherwise.
-bool isMarkedSafepoint(const CallInst &Call);
-
 struct RootEvent {
   enum EventKind : uint8_t { Def, Use, Safepoint, PreserveBegin, PreserveEnd };
   EventKind Kind;
@@ -30,7 +27,7 @@ struct RootEvent {
 
 /// A call during which the collector may run.
 struct Safepoint {
-  CallInst *Call;
+  CallBase *Call;
   /// The roots that the callee keeps alive.
   SmallVector<RootId, 2> CalleeRooted = {};
 };

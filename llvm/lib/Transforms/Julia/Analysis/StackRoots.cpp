@@ -48,6 +48,7 @@ private:
   bool holdsOnlyReferences(const AllocaInst &Alloca) const;
   void checkUsers(AllocaInst &Alloca);
   void findRoamingStores();
+  bool isInCycle(const Instruction &I);
 
   Function &F;
   const Components &Types;
@@ -57,6 +58,7 @@ private:
   OffsetStripper Stripper{OffsetStripper::AnyOffset};
   /// Merges of pointers that are known not to lead to an alloca.
   DenseSet<Value *> OffStack;
+  std::optional<DenseSet<const BasicBlock *>> InCycles;
 };
 } // namespace
 
@@ -130,14 +132,18 @@ bool StackRootFinder::holdsOnlyReferences(const AllocaInst &Alloca) const {
 
 void StackRootFinder::visitStore(StoreInst &Store) {
   for (AllocaInst *Alloca : findTargets(Store.getPointerOperand()).Allocas) {
-    if (!Alloca->isStaticAlloca())
-      continue;
     bool IsMoved = Result.Moved.contains(Alloca);
-    if (!holdsOnlyReferences(*Alloca)) {
-      if (!IsMoved)
+    if (!Alloca->isStaticAlloca() || !holdsOnlyReferences(*Alloca)) {
+      if (IsMoved)
+        Result.FrameStores.push_back(&Store);
+      else
         Result.Mirrored.insert(&Store);
+      if (!IsMoved && !Alloca->isStaticAlloca() && isInCycle(*Alloca))
+        Obstacles.push_back(
+            {&Store, "references are stored in an alloca inside a loop"});
       continue;
     }
+    Result.FrameStores.push_back(&Store);
     if (!IsMoved)
       Result.Triggers.insert(&Store);
     move(*Alloca, getSpanInWords(*Alloca, Types));
@@ -177,7 +183,7 @@ void StackRootFinder::visitStructReturn(CallInst &Call) {
     return;
   ComponentSummary Summary = Types.summarize(Ty);
   uint64_t NumRoots = Summary.Count - Summary.NumLoaded;
-  if (NumRoots == 0 || D.has(Feature::ReturnRootsAttribute))
+  if (NumRoots == 0 || !D.has(Feature::StructReturnHoldsRoots))
     return;
   Result.Triggers.insert(&Call);
   if (Summary.HasDerived) {
@@ -237,28 +243,36 @@ void StackRootFinder::checkUsers(AllocaInst &Alloca) {
   }
 }
 
+bool StackRootFinder::isInCycle(const Instruction &I) {
+  if (!InCycles) {
+    InCycles.emplace();
+    for (auto SCC = scc_begin(&F); !SCC.isAtEnd(); ++SCC)
+      if (SCC.hasCycle())
+        InCycles->insert(SCC->begin(), SCC->end());
+  }
+  return InCycles->contains(I.getParent());
+}
+
 void StackRootFinder::findRoamingStores() {
   const DataLayout &DL = F.getDataLayout();
-  std::optional<DenseSet<const BasicBlock *>> InCycles;
   for (StoreInst *Store : Result.Mirrored) {
     Value *Address = Store->getPointerOperand();
     APInt Offset(DL.getIndexTypeSizeInBits(Address->getType()), 0);
     if (isa<AllocaInst>(Address->stripAndAccumulateConstantOffsets(
             DL, Offset, /*AllowNonInbounds=*/true)))
       continue;
-    if (!InCycles) {
-      InCycles.emplace();
-      for (auto SCC = scc_begin(&F); !SCC.isAtEnd(); ++SCC)
-        if (SCC.hasCycle())
-          InCycles->insert(SCC->begin(), SCC->end());
-    }
-    if (!InCycles->contains(Store->getParent()))
+    if (!isInCycle(*Store))
       continue;
-    for (AllocaInst *Alloca : findTargets(Address).Allocas)
-      if (Alloca->isStaticAlloca() && !Result.Moved.contains(Alloca) &&
-          !Alloca->getAllocatedType()->isScalableTy())
+    for (AllocaInst *Alloca : findTargets(Address).Allocas) {
+      if (Result.Moved.contains(Alloca))
+        continue;
+      if (!Alloca->isStaticAlloca())
+        Obstacles.push_back(
+            {Store, "a loop stores references all over a dynamic alloca"});
+      else if (!Alloca->getAllocatedType()->isScalableTy())
         Result.Roaming[Store].push_back(
             {Alloca, getSpanInWords(*Alloca, Types)});
+    }
   }
 }
 

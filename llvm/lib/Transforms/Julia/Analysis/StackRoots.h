@@ -8,8 +8,8 @@
 ///
 /// \file
 /// Finds the stack memory that holds references. The collector scans only GC
-/// frames, so an alloca of nothing but references moves into the frame, and a
-/// reference that is stored into any other gets a copy there.
+/// frames, so a static alloca of nothing but references moves into the frame,
+/// and a reference that is stored into any other gets a copy there.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -31,6 +31,8 @@ struct StackRoots {
 
   /// The allocas that move, each with its number of slots.
   SmallMapVector<AllocaInst *, uint64_t, 4> Moved;
+  /// The stores that may write references into those.
+  SmallVector<StoreInst *, 4> FrameStores;
   /// The stores whose references are copied, in scan order.
   SmallSetVector<StoreInst *, 4> Mirrored;
   /// An alloca and the number of its words.

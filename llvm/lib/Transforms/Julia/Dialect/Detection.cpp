@@ -254,13 +254,12 @@ ReleaseSet julia::detectReleases(const Module &M) {
 std::optional<Version> julia::getVersionOfProducer(StringRef Producer) {
   if (!Producer.consume_front("LLVM") || !Producer.ends_with("jl"))
     return std::nullopt;
-  // LLVM 23 is that of both 1.14 and 1.15.
+  // LLVM 21 and later are those of both 1.14 and 1.15.
   unsigned Minor = StringSwitch<unsigned>(Producer.split('.').first)
                        .Case("15", 10)
                        .Case("16", 11)
                        .Case("18", 12)
                        .Case("20", 13)
-                       .Case("21", 13)
                        .Default(0);
   if (!Minor)
     return std::nullopt;

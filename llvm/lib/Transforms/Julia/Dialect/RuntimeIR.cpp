@@ -34,6 +34,18 @@ Value *julia::findGCStack(Function &F, const Dialect &D) {
   return Param && D.has(Feature::GCStackParameter) ? Param : nullptr;
 }
 
+bool julia::makeGCStackAvailable(Value &GCStack, const Instruction &User) {
+  auto *Getter = dyn_cast<Instruction>(&GCStack);
+  if (!Getter || Getter->getParent() != User.getParent() ||
+      !User.comesBefore(Getter))
+    return true;
+  if (classify(Getter) == IntrinsicKind::GetPGCStackOrNew)
+    return false;
+  BasicBlock &Entry = *Getter->getParent();
+  Getter->moveBefore(Entry, Entry.begin());
+  return true;
+}
+
 void julia::setAccessTag(Instruction &Access, AccessTag Tag) {
   LLVMContext &Ctx = Access.getContext();
   Access.setMetadata(LLVMContext::MD_tbaa, getAccessTag(Ctx, Tag));

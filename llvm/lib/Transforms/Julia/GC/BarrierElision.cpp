@@ -39,8 +39,7 @@ findFreshParents(const Function &F, const RootUses &Uses, const Dialect &D) {
   for (const Safepoint &Point : Uses.Safepoints)
     Safepoints.insert(Point.Call);
   auto MayCollect = [&](const Instruction &I) {
-    return isa<InvokeInst, CallBrInst>(I) ||
-           (isa<CallInst>(I) && Safepoints.contains(&I));
+    return isa<CallBase>(I) && Safepoints.contains(&I);
   };
 
   BlockGraph CFG(F);

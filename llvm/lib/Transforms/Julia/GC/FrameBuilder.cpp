@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "FrameBuilder.h"
+#include "UndefinedRoots.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Declarations.h"
 #include "llvm/Transforms/Julia/Features.h"
@@ -25,7 +26,9 @@ public:
   FrameBuilder(Function &F, const GCRoots &Roots, const FrameLayout &Layout,
                RootValues &Values, const Dialect &D)
       : F(F), Roots(Roots), Layout(Layout), Values(Values), D(D),
-        B(F.getContext()) {}
+        B(F.getContext()),
+        Stores(Roots.Stack.FrameStores.begin(), Roots.Stack.FrameStores.end()) {
+  }
 
   void removeNullStores();
   void createFrame(Value *GCStack);
@@ -33,6 +36,7 @@ public:
   void mirrorStores();
   void storeRoots();
   void popFrame();
+  ArrayRef<WeakVH> getStores() const { return Stores; }
 
 private:
   void moveBefore(Instruction *I);
@@ -40,8 +44,8 @@ private:
   CallInst *emitSlotAddress(unsigned Slot, StringRef NamePrefix = "");
   Value *emitCopyNumber(StoreInst &Store, ArrayRef<StackRoots::Span> Spans,
                         unsigned &Copies);
-  void storeToSlot(unsigned Slot, RootId Id, CallInst &Before);
-  void resetSlots(MutableArrayRef<unsigned> Slots, CallInst &Before);
+  void storeToSlot(unsigned Slot, RootId Id, CallBase &Before);
+  void resetSlots(MutableArrayRef<unsigned> Slots, CallBase &Before);
   void updateSlots(unsigned Safepoint);
 
   Function &F;
@@ -52,6 +56,8 @@ private:
   IRBuilder<> B;
   CallInst *Frame = nullptr;
   FunctionCallee GetSlot;
+  /// The stores of references to the frame. Null for one that was erased.
+  SmallVector<WeakVH> Stores;
 };
 } // namespace
 
@@ -218,18 +224,20 @@ void FrameBuilder::mirrorStores() {
       moveBefore(Store);
       if (Copy)
         Address = B.CreateInBoundsGEP(Object->getType(), Address, Copy);
-      B.CreateStore(Object, Address);
+      Stores.push_back(B.CreateStore(Object, Address));
     }
   }
 }
 
-void FrameBuilder::storeToSlot(unsigned Slot, RootId Id, CallInst &Before) {
+void FrameBuilder::storeToSlot(unsigned Slot, RootId Id, CallBase &Before) {
   Value *Address = emitSlotAddress(Slot, "gc_slot_addr_");
-  B.CreateStore(Values.emitRoot(Id, &Before), Address);
+  StoreInst *Store = B.CreateStore(Values.emitRoot(Id, &Before), Address);
+  if (isRoot(Id))
+    Stores.push_back(Store);
 }
 
 void FrameBuilder::resetSlots(MutableArrayRef<unsigned> Slots,
-                              CallInst &Before) {
+                              CallBase &Before) {
   bool UsesRuns = D.has(Feature::SlotResetRuns);
   if (UsesRuns) {
     sort(Slots);
@@ -256,7 +264,7 @@ void FrameBuilder::updateSlots(unsigned Safepoint) {
   RootSet Inherited = Roots.Held.getInherited(Safepoint);
   if (Held == Inherited)
     return;
-  CallInst &Call = *Roots.Uses.Safepoints[Safepoint].Call;
+  CallBase &Call = *Roots.Uses.Safepoints[Safepoint].Call;
   const RootSetPool &Sets = Roots.Held.getPool();
   moveBefore(&Call);
   SmallVector<unsigned, 8> Dead;
@@ -304,4 +312,9 @@ void julia::emitFrame(Function &F, Value *GCStack, const GCRoots &Roots,
   Builder.mirrorStores();
   Builder.storeRoots();
   Builder.popFrame();
+
+  UndefinedRoots Undefined;
+  for (Value *Store : Builder.getStores())
+    if (Store)
+      Undefined.replaceWithNull(cast<StoreInst>(Store)->getOperandUse(0));
 }

@@ -48,7 +48,7 @@ static bool collectsOnlyAtStart(Function &F, const GCRoots &Roots,
     return true;
   for (const Safepoint &Point : Safepoints)
     if (!Point.Call->getParent()->isEntryBlock() ||
-        Point.Call->canReturnTwice() ||
+        Point.Call->hasFnAttr(Attribute::ReturnsTwice) ||
         Roots.Stack.Triggers.contains(Point.Call))
       return false;
   LoadLifetimes Loads(D);
@@ -115,6 +115,17 @@ std::optional<FrameLayout> FrameLayout::compute(Function &F, GCRoots &Roots,
             Store);
   }
   Layout.FirstRootSlot = Next;
+
+  constexpr StringLiteral Scalable =
+      "a scalable vector has an unknown number of roots";
+  const Instruction *Reported = nullptr;
+  for (auto [R, Color] : zip(Roots.Bases.roots(), Layout.Slots.Colors))
+    if (Color != SlotAssignment::NoColor && R.Def->getType()->isScalableTy() &&
+        std::exchange(Reported, R.Def) != R.Def)
+      Roots.Obstacles.push_back({R.Def, Scalable});
+  for (StoreInst *Store : Roots.Stack.Mirrored)
+    if (Store->getValueOperand()->getType()->isScalableTy())
+      Roots.Obstacles.push_back({Store, Scalable});
 
   // The frame must be popped before such a call.
   for (auto [Index, Point] : enumerate(Roots.Uses.Safepoints))

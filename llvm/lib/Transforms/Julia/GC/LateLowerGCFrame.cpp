@@ -20,6 +20,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "../Analysis/SafepointCalls.h"
 #include "BarrierElision.h"
 #include "FrameBuilder.h"
 #include "RuntimeCalls.h"
@@ -72,6 +73,18 @@ static void reportObstacles(const Function &F, ArrayRef<Obstacle> Obstacles) {
   reportError(F, ErrorKind::Lowering,
               "jl-late-lower-gc-frame cannot place the GC roots",
               std::move(Findings));
+}
+
+/// The frame is pushed after the getter, which inlining may have left behind a
+/// safepoint that needs the frame.
+static void fetchGCStackInTime(Value &GCStack, GCRoots &Roots) {
+  for (auto [Index, Point] : enumerate(Roots.Uses.Safepoints)) {
+    bool NeedsFrame =
+        Roots.Held.getHeld(Index) != RootSet::Empty || !Roots.Stack.empty();
+    if (NeedsFrame && !makeGCStackAvailable(GCStack, *Point.Call))
+      return Roots.Obstacles.push_back(
+          {Point.Call, "roots are needed before the thread is adopted"});
+  }
 }
 
 namespace {
@@ -135,6 +148,8 @@ bool LateLowering::placeRoots() {
   std::optional<FrameLayout> Layout;
   if (Roots.Obstacles.empty())
     Layout = FrameLayout::compute(F, Roots, D);
+  if (Layout && Roots.Obstacles.empty())
+    fetchGCStackInTime(*GCStack, Roots);
   if (!Roots.Obstacles.empty()) {
     reportObstacles(F, Roots.Obstacles);
     return false;

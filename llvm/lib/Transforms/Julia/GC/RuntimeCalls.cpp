@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RuntimeCalls.h"
+#include "../Analysis/Escape.h"
 #include "../Analysis/Lifetimes.h"
 #include "WriteBarriers.h"
 #include "llvm/IR/InlineAsm.h"
@@ -140,6 +141,9 @@ Value *RuntimeCalls::lowerObject(IRBuilderBase &B, AllocObjInst &Call) {
                                      emitDerivedPointer(B, Object),
                                      Range->Offset),
                  Range->Size);
+  // The allocator clears nothing, but optimizers have relied on this promise.
+  if (hasAllocKind(Call, AllocFnKind::Zeroed))
+    emitZeroFill(B, emitDerivedPointer(B, Object), Call.getSize());
   return Object;
 }
 

@@ -214,7 +214,7 @@ SlotAssignment SlotAssignment::compute(const GCRoots &Roots) {
 
   RootSet LastPinned = RootSet::Empty;
   for (auto [Index, Point] : enumerate(Roots.Uses.Safepoints)) {
-    if (!Point.Call->canReturnTwice())
+    if (!Point.Call->hasFnAttr(Attribute::ReturnsTwice))
       continue;
     RootSet Held = Roots.Held.getHeld(Index);
     Roots.Held.getPool().forEachNotIn(Held, std::exchange(LastPinned, Held),

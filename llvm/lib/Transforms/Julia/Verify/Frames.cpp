@@ -217,6 +217,9 @@ void Frames::addFrame(const Instruction &Frame) {
   std::set<uint64_t> Private;
   for (FrameUses::Access Write : Uses.Writes) {
     uint64_t Word = Write.Offset / WordSize;
+    if (const auto *Store = dyn_cast<StoreInst>(Write.At);
+        Store && Word >= HeaderWords)
+      Stores.push_back(Store);
     if (Word >= HeaderWords && Word - HeaderWords < Slots && Word < INT32_MAX &&
         GetObject(Write, Word * WordSize) != NoRef)
       Private.insert(Write.Offset);
@@ -229,9 +232,11 @@ void Frames::addFrame(const Instruction &Frame) {
     if (isa<GetElementPtrInst>(At))
       for (const User *U : At->users())
         if (const auto *Store = dyn_cast<StoreInst>(U);
-            Store && DT.isReachableFromEntry(Store->getParent()))
+            Store && DT.isReachableFromEntry(Store->getParent())) {
           IndexedStores[Refs.traceWhole(Store->getValueOperand())].push_back(
               Store);
+          Stores.push_back(Store);
+        }
     // A buffer of unknown size ends where something else starts.
     auto Next = Uses.Boundaries.upper_bound(Offset);
     uint64_t End = Next == Uses.Boundaries.end() ? UINT64_MAX : *Next;

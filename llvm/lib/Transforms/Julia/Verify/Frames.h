@@ -21,6 +21,7 @@
 namespace llvm {
 class BasicBlock;
 class Function;
+class StoreInst;
 
 namespace julia::verify {
 
@@ -49,6 +50,9 @@ public:
   /// Whether, just before \p At, \p R is put in a slot with a variable index.
   bool mirrorsByIndex(Ref R, const Instruction &At) const;
 
+  /// The stores to slots.
+  ArrayRef<const StoreInst *> getStores() const { return Stores; }
+
   /// Frees what earlier questions left behind to speed up similar ones.
   void forget() { OnEntry.clear(); }
 
@@ -68,6 +72,7 @@ private:
   const DominatorTree &DT;
   References &Refs;
   SmallPtrSet<const Value *, 2> Starts;
+  SmallVector<const StoreInst *> Stores;
   /// The writes to each cell in each block, in order.
   DenseMap<Cell, SmallDenseMap<const BasicBlock *, SmallVector<Write, 1>, 2>>
       Writes;

@@ -89,8 +89,6 @@ static const Value *findOwner(const Value &Data) {
              : nullptr;
 }
 
-/// The pointer that has the same object as pointer \p Index of \p I. Its value
-/// is null if there is no object.
 std::optional<References::Pointer> References::getSource(const Instruction &I,
                                                          unsigned Index) {
   auto Operand = [&](unsigned Number, uint64_t Lane) {
@@ -384,7 +382,7 @@ std::optional<SmallVector<Ref, 2>> References::getKeepers(Ref R) {
     if (isRootedByRuntime(*Load))
       return Keepers();
     const auto *Base = dyn_cast<Argument>(Address->stripInBoundsOffsets());
-    if (Base && !isSpecialPointer(Base->getType()) &&
+    if (Base && Base->onlyReadsMemory() && !isSpecialPointer(Base->getType()) &&
         !isSpecialPointer(Address->getType()) &&
         Load->getType()->isPointerTy() &&
         D.has(Feature::ArgumentLoadsAreRooted))

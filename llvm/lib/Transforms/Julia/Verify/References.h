@@ -74,10 +74,14 @@ public:
   /// is for a merge of objects beside a merge of pointers into them.
   bool standsFor(Ref Whole, Ref R);
 
-private:
+  /// A value, and the number of a special pointer in it.
   using Pointer = std::pair<const Value *, unsigned>;
 
+  /// The pointer that has the same object as pointer \p Index of \p I. Its
+  /// value is null if there is no object.
   std::optional<Pointer> getSource(const Instruction &I, unsigned Index);
+
+private:
   unsigned countBefore(Type *Aggregate, ArrayRef<unsigned> Path);
   bool isImmutable(const Instruction &Load) const;
   bool isRootedByRuntime(const Value &Start) const;

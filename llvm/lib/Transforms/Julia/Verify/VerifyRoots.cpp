@@ -8,12 +8,13 @@
 ///
 /// \file
 /// jl-verify-roots: refuses the functions that it cannot check, and reports the
-/// lost roots of the others.
+/// lost and the stray roots of the others.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/VerifyRoots.h"
 #include "Safepoints.h"
+#include "StrayRoots.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -175,7 +176,13 @@ StringRef Checker::run() {
   for (const LostRoot &Loss : Lost)
     if (Reported.insert(Loss.Object).second)
       addLoss(Loss);
-  return "a GC root is missing";
+  for (auto [Store, Source] : findStrayRoots(DT, Refs, Slots)) {
+    add("the collector may follow an undefined pointer after this store",
+        *Store);
+    if (Source != Store)
+      add("it comes from", *Source);
+  }
+  return Lost.empty() ? "a GC root is undefined" : "a GC root is missing";
 }
 
 /// Reports all that is wrong with \p Functions as one error, since a driver may

@@ -119,11 +119,11 @@ define ptr @f(ptr addrspace(10) %x) {
 ;self define swiftcc void @julia_g(ptr swiftself %s) { ret void }
 ; RUN: sed 's/^;gcstack //' %s | %{is} -DRANGE='1.13 to 1.15'
 ;gcstack define swiftcc void @julia_g(ptr swiftself "gcstack" %s) { ret void }
-; RUN: sed 's/^;roots //' %s | %{is} -DRANGE='1.14 to 1.15'
+; RUN: sed 's/^;roots //' %s | %{is} -DRANGE='1.13 to 1.15'
 ;roots define void @julia_g(ptr "julia.return_roots"="1" %r) { ret void }
 ; RUN: sed 's/^;level //' %s | %{is} -DRANGE='1.10 to 1.11'
 ;level !llvm.module.flags = !{!2}
-; RUN: sed 's/^;argument //' %s | %{is} -DRANGE='1.14 to 1.15'
+; RUN: sed 's/^;argument //' %s | %{is} -DRANGE='1.13 to 1.15'
 ;argument define void @g(ptr %p) { call void %p(ptr "julia.return_roots"="1" %p) ret void }
 
 ; The task may also be computed from a parameter.

@@ -50,7 +50,7 @@ define void @stable(ptr addrspace(11) %arg) {
 ; V12-NEXT:   root %argument, external
 ; V13-NEXT:   root %argument, in slot
 ; V14-NEXT:   root %argument, in slot
-define void @lifetimes(ptr addrspace(10) %x, ptr %p, i1 %c) {
+define void @lifetimes(ptr addrspace(10) %x, ptr readonly %p, i1 %c) {
   %stack = call ptr @julia.get_pgcstack()
   %type = call ptr addrspace(10) @julia.typeof(ptr addrspace(10) %x)
   %address = load ptr, ptr @fixed

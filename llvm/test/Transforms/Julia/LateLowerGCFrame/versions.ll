@@ -1,9 +1,9 @@
 ; What changes from one Julia to the next. GE12 is 1.12 and later, LE11 is 1.11
 ; and earlier, and so on.
 ; DEFINE: %{lower} = opt -S %s -passes='jl-late-lower-gc-frame<task-gcstack=152;task-ptls=168;tls-safepoint=16;tls-gc-state=25>'
-; RUN: %{lower} -julia-version=1.10 | FileCheck %s --check-prefixes=CHECK,LE10,LE11,LE13
-; RUN: %{lower} -julia-version=1.11 | FileCheck %s --check-prefixes=CHECK,GE11,LE11,LE13,V11
-; RUN: %{lower} -julia-version=1.12 | FileCheck %s --check-prefixes=CHECK,GE11,GE12,LE13,V12
+; RUN: %{lower} -julia-version=1.10 | FileCheck %s --check-prefixes=CHECK,LE10,LE11,LE12,LE13
+; RUN: %{lower} -julia-version=1.11 | FileCheck %s --check-prefixes=CHECK,GE11,LE11,LE12,LE13,V11
+; RUN: %{lower} -julia-version=1.12 | FileCheck %s --check-prefixes=CHECK,GE11,GE12,LE12,LE13,V12
 ; RUN: %{lower} -julia-version=1.13 | FileCheck %s --check-prefixes=CHECK,GE11,GE12,GE13,LE13,V13
 ; RUN: %{lower} -julia-version=1.14 | FileCheck %s --check-prefixes=CHECK,GE11,GE12,GE13,GE14
 ; RUN: %{lower} -julia-version=1.15 | FileCheck %s --check-prefixes=CHECK,GE11,GE12,GE13,GE14
@@ -113,9 +113,12 @@ define void @mirrored(ptr addrspace(10) %x) {
 }
 
 ; CHECK-LABEL: @returned(
-; LE13-NEXT: new_gc_frame(i32 2)
-; LE13-NEXT: %result = call ptr @julia.get_gc_frame_slot
-; LE13-NEXT: %roots = alloca
+; LE12-NEXT: new_gc_frame(i32 2)
+; LE12-NEXT: %result = call ptr @julia.get_gc_frame_slot
+; LE12-NEXT: %roots = alloca
+; V13-NEXT:  new_gc_frame(i32 5)
+; V13-NEXT:  %roots = call ptr @julia.get_gc_frame_slot
+; V13-NEXT:  %result = call ptr @julia.get_gc_frame_slot
 ; GE14-NEXT: new_gc_frame(i32 3)
 ; GE14-NEXT: %roots = call ptr @julia.get_gc_frame_slot
 ; GE14-NEXT: %result = alloca

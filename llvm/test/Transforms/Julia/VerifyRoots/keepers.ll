@@ -27,8 +27,17 @@ define void @permanent(ptr addrspace(11) readonly %immutable, ptr addrspace(10) 
 
 ; V14-NOT: function permanent
 ; V14: a GC root is missing in function through_argument
-define void @through_argument(ptr %arguments) {
+define void @through_argument(ptr readonly %arguments) {
   %x = load ptr addrspace(10), ptr %arguments
+  call void @safepoint()
+  call void (...) @use(ptr addrspace(10) %x)
+  ret void
+}
+
+; CHECK:      a GC root is missing in function through_writable_argument
+; CHECK-NEXT: %x has no root
+define void @through_writable_argument(ptr %cell) {
+  %x = load ptr addrspace(10), ptr %cell
   call void @safepoint()
   call void (...) @use(ptr addrspace(10) %x)
   ret void
