@@ -9,19 +9,23 @@
 /// \file
 /// LLVM's LICM must leave Julia's GC calls alone, since they claim to access
 /// memory. But a preserve region may grow, a write barrier may run once for all
-/// iterations, and an object that no iteration hands on to the next can serve
-/// them all.
+/// iterations if no collection comes between them, and an object that no
+/// iteration hands on to the next can serve them all.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/LICM.h"
 #include "../Analysis/Escape.h"
+#include "../Analysis/SafepointCalls.h"
 #include "LoopMotion.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
@@ -46,7 +50,7 @@ class GCCallMover {
 public:
   GCCallMover(Loop &L, LoopStandardAnalysisResults &AR, const Dialect &D,
               BarrierPolicy Policy)
-      : L(L), LI(AR.LI), D(D), Policy(Policy), Motion(L, AR),
+      : L(L), LI(AR.LI), DT(AR.DT), D(D), Policy(Policy), Motion(L, AR),
         ORE(L.getHeader()->getParent()) {}
 
   /// Returns whether anything changed.
@@ -65,6 +69,9 @@ private:
   /// Whether every iteration can use the same object. Says why not.
   bool isReusable(AllocInst &Alloc, const EscapeInfo &Info);
   ArrayRef<BasicBlock *> getUsableExits();
+  /// Whether \p Barrier reads no header in the preheader that may not exist.
+  bool isSafeInPreheader(WriteBarrierInst &Barrier);
+  bool mayCollect(const Instruction &I) const;
 
   bool hasInvariantBundles(const CallInst &Call) const {
     return all_of(drop_begin(Call.operands(), Call.arg_size()),
@@ -82,11 +89,20 @@ private:
 
   Loop &L;
   LoopInfo &LI;
+  DominatorTree &DT;
   const Dialect &D;
   BarrierPolicy Policy;
   LoopMotion Motion;
   OptimizationRemarkEmitter ORE;
   std::optional<SmallVector<BasicBlock *, 4>> Exits;
+  /// The last block that every way out of the loop or back to its header
+  /// passes.
+  BasicBlock *LastCertain = nullptr;
+  /// The safepoints that are still in the loop.
+  unsigned NumSafepoints = 0;
+  /// Whether a throw may lead back into the loop, by an edge that the CFG
+  /// lacks.
+  bool HasHandler = false;
 };
 } // namespace
 
@@ -183,12 +199,40 @@ CallInst *GCCallMover::demote(WriteBarrierInst &Barrier) {
   return New;
 }
 
+bool GCCallMover::isSafeInPreheader(WriteBarrierInst &Barrier) {
+  if (!LastCertain) {
+    SmallVector<BasicBlock *, 8> Ends;
+    L.getExitingBlocks(Ends);
+    L.getLoopLatches(Ends);
+    LastCertain = Ends.front();
+    for (BasicBlock *End : Ends)
+      LastCertain = DT.findNearestCommonDominator(LastCertain, End);
+  }
+  if (DT.dominates(Barrier.getParent(), LastCertain))
+    return true;
+  // A variable that is not defined is null, and a branch guards its use.
+  SimplifyQuery Before(Barrier.getDataLayout(), &DT, /*AC=*/nullptr,
+                       Motion.getHoistPoint());
+  auto IsObject = [&](Value *V) {
+    V = V->stripPointerCasts();
+    return isa<Constant>(V) ? !isa<ConstantPointerNull, UndefValue>(V)
+                            : isKnownNonZero(V, Before);
+  };
+  return IsObject(Barrier.getParentObject()) &&
+         all_of(Barrier.getChildren(), IsObject);
+}
+
 void GCCallMover::hoistBarrier(WriteBarrierInst &Barrier) {
+  // A collection forgets the parent unless it finds the child there, so none
+  // may come between the barrier and the store.
+  if (NumSafepoints)
+    return;
   // A snapshot barrier records the old value, so it belongs to its store.
   if (isSnapshot(Policy) && Barrier.getKind() != IntrinsicKind::WriteBarrier)
     return;
   if (!makeInvariant(Barrier.getParentObject()) ||
-      !makeInvariant(Barrier.getChildren()) || !hasInvariantBundles(Barrier))
+      !makeInvariant(Barrier.getChildren()) || !hasInvariantBundles(Barrier) ||
+      !isSafeInPreheader(Barrier))
     return;
   bool HasInvariantSlots = true;
   for (Value *Slot : Barrier.getSlots())
@@ -205,6 +249,22 @@ void GCCallMover::hoistBarrier(WriteBarrierInst &Barrier) {
   remark("Hoist", "hoisting write barrier ", "GC Write Barrier", *Hoisted);
 }
 
+/// Whether \p Alloc promises that some of its bytes start out zero.
+static bool promisesZeros(const AllocInst &Alloc) {
+  return hasAllocKind(Alloc, AllocFnKind::Zeroed) ||
+         Alloc.getOperandBundle(bundle::ZeroInit) ||
+         Alloc.getOperandBundle(bundle::PointerOffsets);
+}
+
+/// Whether an iteration may see what an earlier one has left in the object.
+static bool showsOldContents(const EscapeInfo &Info) {
+  return (Info.Read || Info.UsedOutside || Info.Returned) &&
+         any_of(Info.Uses, [](const ObjectUse &U) {
+           return isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst, MemSetInst>(
+               U.Inst);
+         });
+}
+
 bool GCCallMover::isReusable(AllocInst &Alloc, const EscapeInfo &Info) {
   Info.explainEscape(ORE);
   if (ORE.allowExtraAnalysis(DEBUG_TYPE)) {
@@ -218,13 +278,15 @@ bool GCCallMover::isReusable(AllocInst &Alloc, const EscapeInfo &Info) {
   }
 
   StringRef Reason;
-  if (Info.Escape)
+  if (Info.Escape || Info.UsedInError)
     Reason = " because it may escape";
   else if (Info.AddressTaken)
     Reason = " because its address may escape";
   // A reused object grows old, while stores to a new one have no barrier.
   else if (Info.StoresRefs || Info.StoresStrayRefs)
     Reason = " because it may have an object stored to it";
+  else if (promisesZeros(Alloc) && showsOldContents(Info))
+    Reason = " because it must start out zero in each iteration";
   else
     return true;
   ORE.emit([&] {
@@ -239,14 +301,16 @@ void GCCallMover::hoistAllocation(AllocInst &Alloc) {
   if (!makeInvariant(SmallVector<Value *, 3>(Alloc.args())) ||
       !hasInvariantBundles(Alloc))
     return;
-  EscapeInfo Info = analyzeEscapes(Alloc, D, &L);
+  // With a handler, code that seems to follow the loop may run in between.
+  EscapeInfo Info = analyzeEscapes(Alloc, D, HasHandler ? nullptr : &L);
   if (!isReusable(Alloc, Info))
     return;
+  NumSafepoints -= mayCollect(Alloc);
   ++NumAllocations;
   remark("Hoist", "hoisting gc allocation ", "GC Allocation", Alloc);
   Motion.hoist(Alloc);
 
-  if (Info.UsedOutside)
+  if (Info.UsedOutside || HasHandler)
     Motion.addClobberAfterLoop();
   for (const ObjectUse &U : Info.Uses)
     Motion.addClobberOf(*U.Inst);
@@ -256,6 +320,12 @@ void GCCallMover::hoistAllocation(AllocInst &Alloc) {
   Align WordAlign(bit_floor(D.getModule().getDataLayout().getPointerSize()));
   Motion.addHoisted(
       *B.CreateMemSet(&Alloc, B.getInt8(0), Alloc.getSize(), WordAlign));
+}
+
+bool GCCallMover::mayCollect(const Instruction &I) const {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call ? isSafepoint(*Call, classifyCallee(*Call, D), D)
+              : isa<CallBase>(I);
 }
 
 static bool isMovable(const Instruction &I) {
@@ -290,6 +360,15 @@ bool GCCallMover::run() {
   SmallVector<BasicBlock *, 16> PostOrder;
   for (BasicBlock *BB : post_order_ext(L.getHeader(), Seen))
     PostOrder.push_back(BB);
+
+  for (BasicBlock *BB : PostOrder) {
+    for (Instruction &I : *BB) {
+      NumSafepoints += mayCollect(I);
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        HasHandler |= Call->hasFnAttr(Attribute::ReturnsTwice) ||
+                      isa<ExceptEnterInst>(Call);
+    }
+  }
 
   // In this order a call comes after its operands, so one sweep is enough.
   for (BasicBlock *BB : reverse(PostOrder))

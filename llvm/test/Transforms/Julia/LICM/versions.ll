@@ -43,5 +43,6 @@ loop:
 declare ptr addrspace(10) @julia.gc_alloc_obj(ptr, i64, ptr addrspace(10))
 declare ptr addrspace(10) @julia.gc_alloc_memory(ptr, i64, ptr addrspace(10), i64, i1)
 declare ptr addrspace(13) @julia.gc_loaded(ptr addrspace(10), ptr)
-declare void @julia.write_barrier(ptr addrspace(10), ...)
-declare void @julia.object_write_barrier(ptr addrspace(10), ...)
+; Where one is an ordinary function, it is no safepoint.
+declare void @julia.write_barrier(ptr addrspace(10), ...) memory(argmem: readwrite)
+declare void @julia.object_write_barrier(ptr addrspace(10), ...) memory(argmem: readwrite)
