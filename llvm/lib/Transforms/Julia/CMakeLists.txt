@@ -83,6 +83,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/PinConstants.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp
+  Dialect/SmallTags.cpp
   Dialect/TypeLayout.cpp
   Dialect/TypeLowering.cpp
   Dialect/Validation.cpp

@@ -197,7 +197,8 @@ TEST(RuntimeLowering, CancellationErrors) {
   std::string Getter = "call ptr @julia.get_pgcstack()\n";
   Expect(function("br label %a a: " + Getter + Point),
          {"needs a GC stack", "function f", "@julia.cancellation_point()"});
-  Expect(function(Point + Getter), {"before the GC stack is fetched"});
+  Expect(function(Point + "call ptr @julia.get_pgcstack_or_new()\n"),
+         {"before the GC stack is fetched"});
   Expect(withStack("invoke i32 @julia.cancellation_point() to label %a unwind "
                    "label %b b: landingpad i8 cleanup unreachable a:"),
          {"cannot lower an invoke"});

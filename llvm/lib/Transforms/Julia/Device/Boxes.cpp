@@ -21,6 +21,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
+#include "llvm/Transforms/Julia/SmallTags.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -63,7 +64,7 @@ static Value *getBoxTag(DeviceModule &DM, IRBuilderBase &B, StringRef Type,
                         bool MayGuess) {
   static constexpr std::pair<StringLiteral, StringLiteral> Floats[] = {
       {"float16", "Float16"}, {"float32", "Float32"}, {"float64", "Float64"}};
-  std::optional<uint64_t> Number = getSmallTag(Type);
+  std::optional<uint64_t> Number = getSmallTag(Type, DM.D);
   for (auto [Index, Names] : enumerate(Floats)) {
     if (Names.first != Type)
       continue;

@@ -22,6 +22,7 @@
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 #include "llvm/Transforms/Julia/ObjectLayout.h"
+#include "llvm/Transforms/Julia/SmallTags.h"
 #include "llvm/Transforms/Utils/GlobalStatus.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -57,6 +58,8 @@ private:
 } // namespace
 
 Constant *HostConstantFolder::getTag(StringRef CoreType) {
+  if (std::optional<uint64_t> Small = getSmallTag(CoreType.lower(), DM.D))
+    return getAddress(*Small);
   if (GlobalVariable *GV = findCoreType(DM.M, CoreType))
     return getHostValue(*GV);
   return getAddress(getUnnamedTag(NextUnnamed++));
@@ -97,12 +100,13 @@ Constant *HostConstantFolder::getHostValue(GlobalVariable &GV) {
 Constant *HostConstantFolder::getRuntimeValue(GlobalVariable &GV) {
   StringRef Name = getRuntimeName(GV);
   if (Name == "true" || Name == "false")
-    return createObjects(Name, getAddress(*getSmallTag("bool")),
+    return createObjects(Name, getAddress(*getSmallTag("bool", DM.D)),
                          Name == "true")[0];
   if (StringRef Type = Name;
       Type.consume_front("boxed_") && Type.consume_back("_cache")) {
-    SmallVector<Constant *> Boxes = createObjects(
-        Type, getAddress(*getSmallTag(Type)), to_vector(seq<uint64_t>(0, 256)));
+    SmallVector<Constant *> Boxes =
+        createObjects(Type, getAddress(*getSmallTag(Type, DM.D)),
+                      to_vector(seq<uint64_t>(0, 256)));
     return ConstantArray::get(ArrayType::get(Pointer, Boxes.size()), Boxes);
   }
   StringRef Type = Name == "nothing" ? "Nothing" : getSingletonException(GV);

@@ -116,18 +116,3 @@ bool julia::isFoldedOnDevice(const GlobalValue &GV) {
                        "boxed_int8_cache", "boxed_uint8_cache"},
                       Name);
 }
-
-std::optional<uint64_t> julia::getSmallTag(StringRef Name) {
-  return StringSwitch<std::optional<uint64_t>>(Name)
-      .Case("bool", 192)
-      .Case("char", 208)
-      .Case("int16", 224)
-      .Case("int32", 240)
-      .Case("int64", 256)
-      .Case("int8", 272)
-      .Case("uint16", 288)
-      .Case("uint32", 304)
-      .Case("uint64", 320)
-      .Case("uint8", 336)
-      .Default(std::nullopt);
-}

@@ -15,7 +15,6 @@
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_SYMBOLS_H
 
 #include "llvm/IR/GlobalValue.h"
-#include <optional>
 
 namespace llvm::julia {
 
@@ -62,16 +61,9 @@ bool isFoldedOnDevice(const GlobalValue &GV);
 /// The host constant for the type \p Name of Julia's Core module. May be null.
 GlobalVariable *findCoreType(Module &M, StringRef Name);
 
-/// The tag of a primitive type whose tag is a small number, by the name that
-/// the runtime has for it, such as "int64".
-std::optional<uint64_t> getSmallTag(StringRef Name);
-
 /// The tag of objects whose type no test in the module can name. It is neither
 /// a small tag nor an address. \p Index tells such types apart.
 inline uint64_t getUnnamedTag(unsigned Index) { return 0x10000 + 16 * Index; }
-
-/// Every small tag is below this.
-inline constexpr uint64_t SmallTagLimit = 64 * 16;
 
 } // namespace llvm::julia
 

@@ -17,7 +17,12 @@
 
 #include <cstdint>
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace llvm::julia {
+class Dialect;
 
 struct AllocationPool {
   /// The bytes between the first pool and this one.
@@ -26,8 +31,11 @@ struct AllocationPool {
   unsigned CellSize;
 };
 
-/// The pool of a 64-bit Julia for \p PayloadSize bytes, which must fit in one.
-AllocationPool getAllocationPool(uint64_t PayloadSize);
+/// Whether the pools are known for the pointers and the processor of \p M.
+bool hasKnownPools(const Module &M);
+
+/// The pool for \p PayloadSize bytes, which must fit in one.
+AllocationPool getAllocationPool(uint64_t PayloadSize, const Dialect &D);
 
 } // namespace llvm::julia
 

@@ -226,13 +226,13 @@ bool FunctionLowering::checkAllocation(AllocBytesInst &Alloc) {
   auto *Size = dyn_cast<ConstantInt>(Alloc.getSize());
   if (!Size || !fitsInPool(Size->getLimitedValue(), WordSize))
     return true;
-  if (WordSize != 8)
-    return refuse(
-        Alloc,
-        "the allocation pools (" + getFactName(Fact::TLSGCPools) +
-            " and the cell sizes) are known only for 64-bit "
-            "pointers, which rules out an allocation of constant size",
-        ErrorKind::RuntimeFact);
+  if (!hasKnownPools(D.getModule()))
+    return refuse(Alloc,
+                  "the allocation pools (" + getFactName(Fact::TLSGCPools) +
+                      " and the cell sizes) are known only for 64-bit "
+                      "pointers and for 32-bit x86 and ARM, which rules out an "
+                      "allocation of constant size",
+                  ErrorKind::RuntimeFact);
   return Runtime.require(Fact::TLSGCPools);
 }
 
@@ -377,7 +377,7 @@ Value *FunctionLowering::lowerAllocation(IRBuilderBase &B,
                                               : Size);
   } else if (fitsInPool(ConstantSize->getLimitedValue(), WordSize)) {
     Kind = RuntimeFunction::PoolAlloc;
-    AllocationPool Pool = getAllocationPool(KnownSize);
+    AllocationPool Pool = getAllocationPool(KnownSize, D);
     Args.push_back(
         B.getInt32(Runtime.getNumber(Fact::TLSGCPools) + Pool.Offset));
     Args.push_back(B.getInt32(Pool.CellSize));

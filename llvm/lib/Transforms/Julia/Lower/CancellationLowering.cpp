@@ -239,8 +239,7 @@ static bool isHarmless(const IntrinsicInst &Call, const Dialect &D) {
       is_contained({Intrinsic::assume, Intrinsic::expect, Intrinsic::prefetch},
                    Call.getIntrinsicID()))
     return true;
-  return !Call.mayReadOrWriteMemory() && !Call.mayHaveSideEffects() &&
-         D.has(Feature::PureIntrinsicsResetSafe);
+  return !Call.mayHaveSideEffects() && D.has(Feature::PureIntrinsicsResetSafe);
 }
 
 bool RegionLowering::isUnsafeCall(const CallInst &Call) {
@@ -257,6 +256,10 @@ bool RegionLowering::isUnsafeCall(const CallInst &Call) {
                     IntrinsicKind::GCLoaded},
                    Kind))
     return false;
+  if ((Kind == IntrinsicKind::PreserveBegin ||
+       Kind == IntrinsicKind::PreserveEnd) &&
+      D.has(Feature::PureIntrinsicsResetSafe))
+    return false;
   // A tag speaks for Julia code, not for the runtime that these enter.
   bool EntersRuntime =
       Kind == IntrinsicKind::AllocMemory || hasRuntimePrefix(*Callee) ||
@@ -266,10 +269,12 @@ bool RegionLowering::isUnsafeCall(const CallInst &Call) {
 }
 
 bool RegionLowering::isUnsafe(const Instruction &I) {
-  if (const auto *Call = dyn_cast<CallInst>(&I))
+  bool Copies =
+      isa<AnyMemIntrinsic>(I) && D.has(Feature::PureIntrinsicsResetSafe);
+  if (const auto *Call = dyn_cast<CallInst>(&I); Call && !Copies)
     return isUnsafeCall(*Call);
   // A function without points was found fit to run in a region as a whole.
-  bool Writes = isa<StoreInst, AtomicCmpXchgInst, AtomicRMWInst>(I) ||
+  bool Writes = Copies || isa<StoreInst, AtomicCmpXchgInst, AtomicRMWInst>(I) ||
                 (isa<LoadInst>(I) && I.isVolatile());
   return Writes && Buffer && !I.getMetadata(ResetSafeKind);
 }
@@ -333,6 +338,7 @@ bool RegionLowering::markRegionAwareCalls() {
 PreservedAnalyses RegionLowering::lowerToPolls(ArrayRef<CallInst *> Points) {
   if (!Runtime.require(TaskFacts) || !Runtime.require(Fact::TLSSafepoint))
     return PreservedAnalyses::all();
+  makeGCStackAvailable(*GCStack, *Points.front());
   emitFieldAddresses();
   for (CallInst *Point : reverse(Points)) {
     B.SetInsertPoint(Point);
@@ -347,6 +353,10 @@ PreservedAnalyses RegionLowering::lowerPoints(ArrayRef<CallInst *> Points) {
   if (!Runtime.require(TaskFacts) || !Runtime.require(Fact::TLSSafepoint) ||
       !Runtime.require(BufferFacts))
     return PreservedAnalyses::all();
+  // An inherited region is open from the start.
+  makeGCStackAvailable(*GCStack, F.hasFnAttribute(attr::ResetSafe)
+                                     ? F.getEntryBlock().front()
+                                     : *Points.front());
   emitFieldAddresses();
   emitBuffer();
   // Splitting from the end moves each instruction only once.
@@ -364,11 +374,15 @@ PreservedAnalyses RegionLowering::lowerPoints(ArrayRef<CallInst *> Points) {
 }
 
 PreservedAnalyses RegionLowering::lowerInherited() {
-  SmallVector<Instruction *> Unsafe =
-      findUnsafe(dyn_cast<Instruction>(GCStack));
+  // A thread has no region before it is adopted.
+  auto *Getter = dyn_cast<Instruction>(GCStack);
+  bool Adopts = Getter && classify(Getter) == IntrinsicKind::GetPGCStackOrNew;
+  SmallVector<Instruction *> Unsafe = findUnsafe(Adopts ? Getter : nullptr);
+  erase(Unsafe, Getter);
   if (!Unsafe.empty()) {
     if (!Runtime.require(TaskFacts) || Runtime.lacksFact())
       return PreservedAnalyses::all();
+    makeGCStackAvailable(*GCStack, *Unsafe.front());
     emitFieldAddresses();
     closeBefore(Unsafe);
   }
@@ -390,8 +404,8 @@ static std::optional<std::string> checkPoint(const CallBase &Point,
     return "a cancellation point needs a GC stack, from a getter in the entry "
            "block or a gcstack parameter";
   const auto *Getter = dyn_cast<Instruction>(GCStack);
-  if (Getter && Getter->getParent() == Point.getParent() &&
-      Point.comesBefore(Getter))
+  if (Getter && classify(Getter) == IntrinsicKind::GetPGCStackOrNew &&
+      Getter->getParent() == Point.getParent() && Point.comesBefore(Getter))
     return "a cancellation point comes before the GC stack is fetched";
   return std::nullopt;
 }

@@ -286,6 +286,7 @@ void ModifyExpansion::emitLoop(Align A) {
   auto *Loop = BasicBlock::Create(B.getContext(), "atomicrmw.start",
                                   Before->getParent(), End);
   Before->getTerminator()->setSuccessor(0, Loop);
+  Before->getTerminator()->copyMetadata(Modify, LLVMContext::MD_pcsections);
 
   B.SetInsertPoint(Loop);
   PHINode *Loaded = B.CreatePHI(Ty, 2, "loaded");

@@ -1,6 +1,6 @@
 ; RUN: opt -S %nvptx -passes='jl-device-constants<julia=1.14>' %s | FileCheck %s --implicit-check-not='@"' --implicit-check-not=@jl_
 
-; CHECK-DAG: @julia_object_nothing = internal addrspace(1) constant [3 x i64] [i64 0, i64 {{.*}}140000000000000{{.*}}, i64 0], align 16
+; CHECK-DAG: @julia_object_nothing = internal addrspace(1) constant [3 x i64] [i64 0, i64 {{.*}}208{{.*}}, i64 0], align 16
 ; CHECK-DAG: @julia_object_true = internal addrspace(1) constant [3 x i64] [i64 0, i64 {{.*}}192{{.*}}, i64 1], align 16
 ; CHECK-DAG: @julia_object_uint8 = internal addrspace(1) constant [513 x i64]
 @"+Core.Nothing#1" = internal global ptr inttoptr (i64 140000000000000 to ptr), !julia.constgv !0

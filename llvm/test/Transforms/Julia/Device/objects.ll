@@ -37,7 +37,7 @@ define ptr addrspace(10) @new(ptr addrspace(10) %type) {
 }
 
 ; CHECK-LABEL: @box(
-; CHECK: store ptr inttoptr (i64 288 to ptr), ptr
+; CHECK: store ptr inttoptr (i64 304 to ptr), ptr
 ; CHECK: store i16 %x, ptr
 define ptr addrspace(10) @box(i16 %x) {
   %box = call ptr addrspace(10) @ijl_box_uint16(i16 %x)

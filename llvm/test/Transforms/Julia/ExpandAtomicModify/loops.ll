@@ -13,7 +13,7 @@ declare ptr @advance(ptr)
 ; CHECK-LABEL: @integer(
 ; CHECK-NEXT: entry:
 ; CHECK-NEXT: %0 = load atomic i32, ptr addrspace(11) %p unordered, align 8, !pcsections !{{[0-9]+}}, !mmra !{{[0-9]+$}}
-; CHECK-NEXT: br label %atomicrmw.start
+; CHECK-NEXT: br label %atomicrmw.start, !pcsections !{{[0-9]+$}}
 ; CHECK:      {{^}}atomicrmw.start:
 ; CHECK-NEXT: %loaded = phi i32 [ %0, %entry ], [ %newloaded, %atomicrmw.start ], !pcsections !{{[0-9]+$}}
 ; CHECK-NEXT: %1 = call fastcc i32 @step(i32 %loaded, i32 %v) [ "jl_roots"(i32 %v) ], !pcsections
