@@ -24,6 +24,7 @@
 #include "llvm/Transforms/Julia/LICM.h"
 #include "llvm/Transforms/Julia/LateLowerGC.h"
 #include "llvm/Transforms/Julia/MultiVersioning.h"
+#include "llvm/Transforms/Julia/PinABI.h"
 #include "llvm/Transforms/Julia/PinConstants.h"
 #include "llvm/Transforms/Julia/PropagateAddrspaces.h"
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"

@@ -13,6 +13,7 @@
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
+#include "llvm/Transforms/Julia/PinABI.h"
 #include "llvm/Transforms/Julia/PinConstants.h"
 #include "llvm/Transforms/Julia/Validation.h"
 #include "llvm/Transforms/Scalar/InductiveRangeCheckElimination.h"
@@ -165,7 +166,12 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
   }
   if (D->mayHave(Feature::SinkCommonInstructions))
     pinConstants(M);
-  PreservedAnalyses PA = build(Settled, Open.getNewest()).run(M, AM);
+  PreservedAnalyses PA = PreservedAnalyses::all();
+  if (pinABI(M, *D)) {
+    PA = PreservedAnalyses::none();
+    AM.invalidate(M, PA);
+  }
+  PA.intersect(build(Settled, Open.getNewest()).run(M, AM));
   // A pass that has reported an error leaves its intrinsics.
   if (Opts.LowerIntrinsics && !Opts.LLVMOnly &&
       !M.getContext().getDiagHandlerPtr()->HasErrors)

@@ -96,6 +96,16 @@ std::string jlopt::translateJuliaNames(StringRef Pipeline) {
   });
 }
 
+bool jlopt::hasPassOfJulia(StringRef Pipeline) {
+  bool Found = false;
+  renamePasses(Pipeline, [&](StringRef Name) {
+    Found |=
+        any_of(JuliaNames, [&](const PassName &P) { return P.Ours == Name; });
+    return Name.str();
+  });
+  return Found;
+}
+
 bool jlopt::startsWithFinalLowerGC(StringRef Pipeline) {
   return takeName(Pipeline) == "FinalLowerGC";
 }

@@ -24,6 +24,9 @@ std::string renamePasses(StringRef Pipeline,
 /// \p Pipeline with a jl- name for each of Julia's.
 std::string translateJuliaNames(StringRef Pipeline);
 
+/// Whether \p Pipeline names a single pass that Julia has too.
+bool hasPassOfJulia(StringRef Pipeline);
+
 /// Whether the first pass of \p Pipeline is Julia's FinalLowerGC.
 bool startsWithFinalLowerGC(StringRef Pipeline);
 

@@ -17,6 +17,7 @@
 #include "llvm/JuliaCompiler/PassRunner.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Transforms/Julia/CPUFeatures.h"
+#include "llvm/Transforms/Julia/PinABI.h"
 
 using namespace llvm;
 using namespace llvm::jlopt;
@@ -144,6 +145,10 @@ Error jlopt::runPipeline(Module &M, const Arguments &Args,
     OS << '\n';
     return Error::success();
   }
+  // In Julia, its passes have the data layout and the back end of its LLVM.
+  if (hasPassOfJulia(Args.Pipeline))
+    if (auto D = julia::Dialect::get(M, /*Given=*/std::nullopt))
+      julia::pinABI(M, *D);
   Runner.run(MPM, M);
   if (Error E = julia::verifyOutput(M))
     return E;

@@ -19,6 +19,8 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
+  CPU/PinABI.cpp
+  CPU/WideArguments.cpp
   Device/Addrspaces.cpp
   Device/AliasAnalysis.cpp
   Device/Alignment.cpp
@@ -77,6 +79,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Diagnostic.cpp
   Dialect/Dialect.cpp
   Dialect/Intrinsics.cpp
+  Dialect/LayoutRepair.cpp
   Dialect/Leftovers.cpp
   Dialect/Limits.cpp
   Dialect/PassOptions.cpp

@@ -99,6 +99,10 @@ inline AtomicRMWInst::BinOp getSaturatingSubOperation() {
 #endif
 }
 
+/// Whether x86-64 leaves its last register to a later argument, if an i128 has
+/// to go on the stack.
+inline constexpr bool X86FillsLastRegister = LLVM_VERSION_MAJOR >= 20;
+
 /// Whether NVPTX selects fences, and loads, stores and cmpxchg with orderings.
 inline constexpr bool NVPTXHasOrderings = LLVM_VERSION_MAJOR >= 22;
 
