@@ -1,5 +1,7 @@
 # Has Julia generate the unoptimized IR of a kernel and its callees. All calls here go to Julia's own LLVM.
 
+include("internals.jl")
+
 const PTX_TRIPLE = "nvptx64-nvidia-cuda"
 const GCN_TRIPLE = "amdgcn-amd-amdhsa"
 const SPIRV_TRIPLE = "spirv64-unknown-unknown"
@@ -15,8 +17,8 @@ function data_layout(triple::String)
     # Julia picks the wrong field of a struct unless the layout aligns i128 as the host does.
     common = "e-i64:64-i128:$(8Base.datatype_alignment(Int128))-v16:16-v32:32"
     vectors = "v24:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
-    # Julia 1.10 writes invalid IR if the stack has an address space. The library moves it there.
-    stack = VERSION < v"1.11-" ? "" : "-A5"
+    # With typed pointers, Julia writes invalid IR if the stack has an address space. The library moves it there.
+    stack = VERSION < v"1.12-" ? "" : "-A5"
     own = triple == PTX_TRIPLE ? "n16:32:64" : triple == SPIRV_TRIPLE ? "$vectors-G1" :
         "$vectors-v2048:2048-p2:32:32-p3:32:32-p5:32:32-p6:32:32-n32:64-S32$stack-G1-ni:7"
     return "$common-$own-ni:10:11:12:13"
@@ -42,10 +44,7 @@ end
 
 "A thread-safe module for `triple`, which owns its context."
 function empty_module(triple::String)
-    owner = @host LLVMOrcCreateNewThreadSafeContext()::Handle
-    context = @host LLVMOrcThreadSafeContextGetContext(owner::Handle)::Handle
-    # Julia 1.10 emits typed pointers, and a new LLVM 15 context must be told so.
-    VERSION < v"1.11-" && @host LLVMContextSetOpaquePointers(context::Handle, 0::Cint)::Cvoid
+    owner, context = Internals.new_context()
     mod = @host LLVMModuleCreateWithNameInContext("kernel"::Cstring, context::Handle)::Handle
     @host LLVMSetTarget(mod::Handle, triple::Cstring)::Cvoid
     @host LLVMSetDataLayout(mod::Handle, data_layout(triple)::Cstring)::Cvoid
@@ -57,31 +56,12 @@ function empty_module(triple::String)
 end
 
 function find_instance(f, types::Type, world::UInt)
+    Internals.check()
     signature = Base.signature_type(f, types)
     Base.isdispatchtuple(signature) ||
         throw(ArgumentError("the argument types of a kernel must be concrete, not $types"))
     hasmethod(f, types; world) || throw(MethodError(f, types, world))
     return Core.Compiler.specialize_method(Base._which(signature; world))
-end
-
-"Emits `instance` and its callees into the module `safe`. Gives Julia's record of that, and the code instance."
-function emit_native(instance::Core.MethodInstance, world::UInt, safe::Handle)
-    options = (track_allocations=false, code_coverage=false, prefer_specsig=true, gnu_pubnames=false,
-               debug_info_kind=Cint(2), safepoint_on_entry=false, gcstack_arg=false)
-    @static if VERSION >= v"1.12-"
-        params = Base.CodegenParams(; options..., force_emit_all=true)
-        code = Base.Compiler.typeinf_ext_toplevel(Any[instance], [world], 0x00)
-        native = @ccall jl_emit_native(code::Vector{Any}, safe::Handle, params::Ref{Base.CodegenParams},
-                                       0::Cint)::Handle
-        index = findfirst(item -> item isa Core.CodeInstance && item.def === instance, code)
-        return native, index === nothing ? nothing : code[index]
-    else
-        params = Base.CodegenParams(; options...)
-        native = @ccall jl_create_native(Any[instance]::Vector{Any}, safe::Handle,
-                                         params::Ref{Base.CodegenParams}, 1::Cint, 0::Cint, 0::Cint,
-                                         world::Csize_t)::Handle
-        return native, @ccall jl_rettype_inferred(instance::Any, world::Csize_t, world::Csize_t)::Any
-    end
 end
 
 function find_entry(native::Handle, code)
@@ -127,7 +107,7 @@ function generate_ir(instance::Core.MethodInstance, world::UInt, triple::String,
     safe = empty_module(triple)
     native = C_NULL
     try
-        native, code = emit_native(instance, world, safe)
+        native, code = Internals.emit_native(instance, world, safe)
         return renumber(print_kernel(find_entry(native, code), name, triple), name)
     finally
         # Julia has no function that frees its record. But if the record starts with the module, which

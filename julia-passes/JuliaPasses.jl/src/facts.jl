@@ -7,6 +7,8 @@ const FACTS = Pair{String,Any}[]
 is_precompiling() = @ccall(jl_generating_output()::Cint) != 0
 
 function process_facts()
+    # Later versions call the getter by its name.
+    VERSION < v"1.14-" || return Pair{String,String}[]
     getter, key = Ref{UInt}(0), Ref{UInt}(0)
     @ccall jl_pgcstack_getkey(getter::Ref{UInt}, key::Ref{UInt})::Cvoid
     address(value) = "0x" * string(value[]; base=16)

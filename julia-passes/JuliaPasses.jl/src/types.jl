@@ -51,8 +51,12 @@ function describe_anew(d::Describer, T)
             throw(ArgumentError("the address space of $T must be an integer below 2^24"))
         return @gpu LLVMJuliaDescribeLLVMPtr(d.lowering::Handle, space::Cuint)::Handle
     end
-    isprimitivetype(T) && return @gpu LLVMJuliaDescribePrimitive(d.lowering::Handle, (8sizeof(T))::Cuint)::Handle
-    kind = T <: Tuple ? TUPLE : T <: VecElement ? VEC_ELEMENT : T in (Union, UnionAll) ? TYPE_OF_TYPES : PLAIN
+    if isprimitivetype(T)
+        bits = isdefined(Core, :bitsizeof) ? Core.bitsizeof(T) : 8sizeof(T)
+        return @gpu LLVMJuliaDescribePrimitive(d.lowering::Handle, bits::Cuint)::Handle
+    end
+    is_kind = Base.iskindtype(T) && T !== Core.TypeofBottom
+    kind = T <: Tuple ? TUPLE : T <: VecElement ? VEC_ELEMENT : is_kind ? TYPE_OF_TYPES : PLAIN
     fields = Handle[describe_field(d, T, index) for index in 1:fieldcount(T)]
     return @gpu LLVMJuliaDescribeStruct(d.lowering::Handle, kind::StructKind, fields::Ptr{Handle},
                                         length(fields)::Cuint)::Handle

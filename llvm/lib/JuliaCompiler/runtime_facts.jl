@@ -1,10 +1,15 @@
 # Measures the runtime facts of the Julia that runs it. Its value, FACTS, has a
 # pair for each entry of a facts file.
 #
-# A fact that cannot be measured is left out, never guessed. So are the getter of
-# the GC stack and its key, which mean nothing once this process has ended.
+# A measurement that fails is an error. Only facts that this Julia does not have
+# are left out, and the getter of the GC stack and its key, which mean nothing
+# once this process has ended.
 
 using InteractiveUtils: code_llvm
+
+# A call with another signature than the runtime's would crash.
+v"1.10-" <= VERSION < v"1.16-" ||
+    error("the runtime of Julia $VERSION is not known; this measures Julia 1.10 to 1.15")
 
 const W = sizeof(Int)
 const VALUE = raw"%[-\w.$]+"
@@ -46,9 +51,20 @@ end
 
 gcstack_offset() = unsafe_load(cglobal(:jl_task_gcstack_offset, Cint))
 
+"The `index`th word after the field `ptls` of the running task."
+@noinline function task_word(index)
+    ptls = unsafe_load(cglobal(:jl_task_ptls_offset, Cint))
+    unsafe_load(Ptr{UInt}(pointer_from_objref(current_task()) + ptls), index + 1)
+end
+
 function task()
     ptls = unsafe_load(cglobal(:jl_task_ptls_offset, Cint))
-    ["task-gcstack" => gcstack_offset(), "task-ptls" => ptls, "task-eh" => ptls + 2W]
+    # Which fields lie between depends on the build. Only the handler changes in a `try`.
+    words() = [Base.inferencebarrier(task_word)(index) for index in 1:4]
+    outside = words()
+    inside = try words() finally Base.inferencebarrier(identity)(nothing) end
+    ["task-gcstack" => gcstack_offset(), "task-ptls" => ptls,
+     "task-eh" => ptls + W * only(findall(inside .!= outside))]
 end
 
 function safepoint()
@@ -76,9 +92,14 @@ function pools()
     isdefined(GC, :gc_active_impl) && !occursin("stock", GC.gc_active_impl()) && return []
     cell = Ref{Cint}(0)
     pool(size) = ccall(:jl_gc_classify_pools, Cint, (Csize_t, Ref{Cint}), size, cell)
-    # The passes compute the other pools' offsets from this one.
-    W == 8 && pool(2024) == pool(0) + 48 * 24 && pool(2025) == -1 || return []
-    ["tls-gc-pools" => pool(0)]
+    # The passes compute the other pools' offsets from that of the first. The largest cells
+    # follow 48 others, and on a 32-bit platform those of 4 and perhaps of 12 bytes.
+    has_cells_of_12 = W == 4 && Base.datatype_alignment(Int128) == 4
+    first = pool(0) - (W == 4) * 3W
+    last = first + (48 + (W == 4) + has_cells_of_12) * 3W
+    pool(2032 - W) == last && cell[] == 2032 && pool(2033 - W) == -1 ||
+        error("the pools have other sizes than those of an ordinary build")
+    ["tls-gc-pools" => first]
 end
 
 function handler()
@@ -93,6 +114,8 @@ function reset_context()
     stores = eachmatch(Regex("store atomic volatile ptr ($VALUE), ptr ($VALUE)"), ir)
     # Relative to the GC stack, which is a field of the task.
     field = only(unique(origin(ir, s[2])[2] for s in stores if s[1] == context.buffer))
+    # Its own address, the GC stack and the handler precede the registers.
+    context.offset == 3W || error("the reset context has other fields than are known")
     ["task-reset-ctx" => gcstack_offset() + field, "reset-ctx-size" => context.size,
      "reset-ctx-align" => context.align, "reset-ctx-mctx" => context.offset,
      "reset-ctx-gcstack" => W, "reset-ctx-eh" => 2W]
@@ -104,6 +127,10 @@ tls_offset() = ["tls-offset" => unsafe_load(cglobal(:jl_tls_offset, Int))]
 
 FACTS = Pair{String,Any}["format" => 1, "julia" => string(VERSION)]
 for measure in (task, safepoint, gc_state, pools, handler, reset_context, elf_support, tls_offset)
-    append!(FACTS, try measure() catch; [] end)
+    try
+        append!(FACTS, measure())
+    catch failure
+        error("cannot measure `$measure` of Julia $VERSION: ", sprint(showerror, failure))
+    end
 end
 FACTS
