@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import unittest
+from pathlib import Path
 
 from support import BUILDS, output_of
 
@@ -12,9 +13,11 @@ from forklib.oracle import SCRIPTS, TLS_OFFSET, Installation
 from forklib.system import made_once
 
 METHODS = int(os.environ.get("JULIA_PASSES_TEST_METHODS") or 150)
+# Whether the tests that have chosen methods to go by take the random sample as well.
+IS_LONG_RUN = bool(os.environ.get("JULIA_PASSES_TEST_METHODS"))
 SEED = int(os.environ.get("JULIA_PASSES_TEST_SEED") or 1)
 BATCH = 150
-LEVELS = (0, 2)
+LEVELS = tuple(map(int, os.environ.get("JULIA_PASSES_TEST_LEVELS") or "02"))
 
 
 class Julia(Installation):
@@ -31,6 +34,16 @@ class Julia(Installation):
                 directory.mkdir()
                 output_of(*self.script("execute.jl", directory / "cases.bc"), input="")
         return directory / "cases.bc"
+
+    def chosen(self, name: str = "chosen.bc") -> Path:
+        """One of the files that julia/dump_chosen.jl writes."""
+        sources = [SCRIPTS / "dump_chosen.jl", SCRIPTS / "unoptimized.jl"]
+        directory = self.cache("chosen", sources)
+        with made_once(directory) as missing:
+            if missing:
+                directory.mkdir()
+                output_of(*self.script("dump_chosen.jl", directory))
+        return directory / name
 
     def options(self, tls_offset=TLS_OFFSET):
         """The options of `julia<...>` that describe this Julia."""

@@ -116,6 +116,15 @@ def forget_poison(function):
     )
 
 
+def fold_null_comparisons(function: str) -> str:
+    """LLVM 15 folds this as a constant expression, which a newer reader has made an instruction."""
+    for line, name in re.findall(
+        r"^(  (%constexpr\d*) = icmp ne ptr null, null\n)", function, re.M
+    ):
+        function = re.sub(rf"{name}\b", "false", function.replace(line, ""))
+    return function
+
+
 def retype_constant_geps(function):
     """Julia leaves address spaces in the element type of a constant getelementptr."""
     return re.sub(
@@ -134,6 +143,8 @@ class Pass:
     amend: Sequence[Callable[[str], str]] = ()
     # Its result is for jl-verify-roots to check.
     has_frames: bool = False
+    # Whether a documented difference explains Julia's version of a function, and ours.
+    excuse: Callable[[str, str], bool] | None = None
 
 
 LATE = Pass(
@@ -164,7 +175,7 @@ LOWERINGS = (
     Pass(
         "RemoveJuliaAddrspaces",
         "jl-remove-addrspaces",
-        erase=[forget_poison],
+        erase=[forget_poison, fold_null_comparisons],
         amend=[retype_constant_geps],
     ),
 )
@@ -184,13 +195,15 @@ def differences(lowering, theirs, ours):
     if left.layout != right.layout:
         yield f"-{left.layout}\n+{right.layout}"
     for name in sorted({*left.globals, *right.globals}):
-        if left.globals.get(name) != right.globals.get(name):
+        # With other instructions come other intrinsics.
+        is_excused = lowering.excuse and name.startswith("llvm.")
+        if left.globals.get(name) != right.globals.get(name) and not is_excused:
             yield f"-{left.globals.get(name)}\n+{right.globals.get(name)}"
     for name in sorted({*left.functions, *right.functions}):
         texts = [module.functions.get(name, "") for module in (left, right)]
         if texts[0] != texts[1]:
             steps = ([*lowering.erase, *lowering.amend], lowering.erase)
             lines = list(map(_normalize, texts, steps))
-            if lines[0] != lines[1]:
+            if lines[0] != lines[1] and not (lowering.excuse and lowering.excuse(*texts)):
                 diff = difflib.unified_diff(*lines, name, name, n=1, lineterm="")
                 yield "\n".join(itertools.islice(diff, 30))

@@ -6,16 +6,18 @@ One opt prints both results, and lowerings.py compares them.
 
 import re
 import sys
-import tempfile
-import unittest
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 import ir
 import julias
 import lost_roots
+from comparison import Comparison
 from lowerings import FRAME, LATE, LOWERINGS, SLOT, Pass, differences
 from support import BUILDS, attempt, output_of
+
+from forklib.build import Build
 
 _ALLOCATION = re.compile(r"call .*@julia\.gc_alloc_obj\(")
 # Roughly what precedes the allocation optimization in Julia's pipeline.
@@ -23,6 +25,27 @@ BEFORE_ALLOC_OPT = (
     "function(lower-expect,PropagateJuliaAddrspaces,dce,simplifycfg,sroa,instsimplify,"
     "jump-threading,early-cse)"
 )
+
+
+# The faults of Julia's root placement that ours does not have, as jl-verify-roots reports them.
+_FAULT = re.compile(r"a GC root is \w+ in function (.*)\n((?s:.*?))(?=^a GC root is |\Z)", re.M)
+_FINDING = re.compile(
+    r"(?:has no root|may follow)(?s:.*?)(?=^.*(?:has no root|may follow)|\Z)", re.M
+)
+_KNOWN_FAULT = re.compile(
+    r"@ijl_bounds_error_unboxed_int\(|an undefined pointer"
+    r"|it comes from\n.* = load (?:atomic )?ptr addrspace\(10\), ptr %"
+)
+
+
+def without(module: str, names: Collection[str]) -> str:
+    """`module` with nothing in the bodies of the functions `names`."""
+
+    def empty(found: re.Match[str]) -> str:
+        header = found[0].partition("\n")[0]
+        return f"{header}\n  unreachable\n}}" if found[1].strip('"') in names else found[0]
+
+    return ir.FUNCTION.sub(empty, module) if names else module
 
 
 def frame_costs(module):
@@ -39,44 +62,60 @@ def frame_costs(module):
     return costs
 
 
-class Differential(unittest.TestCase):
-    maxDiff = None
-
-    def setUp(self):
-        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def run_theirs(self, julia, passes, inputs, *flags):
-        directory = Path(tempfile.mkdtemp(dir=self.scratch))
-        command = [*julia.oracle(), *flags, f"-passes={passes}", "--out-dir", directory, *inputs]
-        output_of(*command, timeout=3600)
-        return [directory / path.name for path in inputs]
-
-    def run_ours(self, build, module, passes="verify"):
-        done = attempt(build.tool("opt"), "-S", f"-passes={passes}", module)
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
-        # Without the line that names the file.
-        return done.stdout.partition("\n")[2]
+class Differential(Comparison):
+    def setUp(self) -> None:
+        super().setUp()
+        # The functions of each file in which Julia's root placement has made a known fault.
+        self.faulty: dict[Path, set[str]] = {}
 
     def prepare(self, julia, level, inputs):
         # Julia 1.10 has no option to leave out the cleanup.
         gates = "no_lower_intrinsics" + ("" if julia.version == "1.10.4" else ";no_cleanup")
         return self.run_theirs(julia, f"julia<level={level};{gates}>", inputs, "--boot-julia")
 
+    def check_roots(
+        self, julia: julias.Julia, build: Build, module: Path, passes: str = "verify"
+    ) -> tuple[str, set[str]]:
+        """Returns the text after `passes`, and the functions with a known fault of Julia's."""
+        check = f"-passes={passes},jl-verify-roots<julia={julia.version}>"
+        done = attempt(build.tool("opt"), "-S", check, module)
+        if done.returncode == 0:
+            return done.stdout.partition("\n")[2], set()
+        faults = dict(_FAULT.findall(done.stderr))
+        self.assertTrue(faults, done.stderr)
+        for text in faults.values():
+            findings = _FINDING.findall(text)
+            self.assertTrue(findings and all(map(_KNOWN_FAULT.search, findings)), text)
+        return self.run_ours(build, module, passes), set(faults)
+
     def results(self, julia, build, lowering, inputs, outputs):
         """Yields the text of Julia's result and of ours, for each input."""
         passes = f"{lowering.ours}<julia={julia.version};{lowering.options}>"
-        check = f"jl-verify-roots<julia={julia.version}>" if lowering.has_frames else "verify"
         for before, after in zip(inputs, outputs, strict=True):
-            theirs = self.run_ours(build, after, check)
-            yield theirs, self.run_ours(build, before, f"{passes},{check}")
+            if not lowering.has_frames:
+                yield self.run_ours(build, after), self.run_ours(build, before, passes)
+                continue
+            theirs, faulty = self.check_roots(julia, build, after)
+            if lowering is not LATE:
+                # Both start from Julia's frames.
+                ours, inherited = self.check_roots(julia, build, before, passes)
+                self.assertEqual(inherited, faulty)
+                yield theirs, ours
+                continue
+            self.faulty[after] = faulty
+            ours = self.run_ours(build, before, f"{passes},jl-verify-roots<julia={julia.version}>")
+            yield without(theirs, faulty), without(ours, faulty)
 
     def check_lost_roots(self, julia, where, outputs):
         """Deletes the root stores of Julia's results, one at a time."""
         counts, build = Counter(), BUILDS[-1]
         for output in outputs:
             module = output_of(build.tool("opt"), "-S", "-strip-debug", output)
+            module = without(module, self.faulty.get(output, ()))
             counts += lost_roots.count_rejections(build, module, f"julia={julia.version}")
         print(f"{where}: deleted root stores: {dict(counts)}", file=sys.stderr)
+        faulty = sorted(name for output in outputs for name in self.faulty.get(output, ()))
+        print(f"{where}: Julia has a lost or stray root in {faulty}", file=sys.stderr)
         self.assertGreater(counts["needed"], counts["stores"] / 3)
         self.assertGreaterEqual(counts["needed_rejected"], 0.95 * counts["needed"])
 

@@ -10,6 +10,7 @@ import re
 import subprocess
 import tempfile
 import unittest
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,13 +18,14 @@ import ir
 import julias
 from support import attempt, output_of
 
+from forklib.build import Build
 from forklib.packages import find_program
 
 # Calls that may collect, and whose arguments the caller keeps alive. This list is not taken from
 # the passes. It lacks the functions that root their arguments themselves, such as ijl_throw.
 _SAFEPOINT = re.compile(
     r"@(j1?_|julia_|jl_f_|ijl_(box_|apply_generic|invoke|gc_(pool|small|big)_alloc|gc_alloc_typed)"
-    r"|jl_alloc_genericmemory)"
+    r"|jl_alloc_genericmemory|ijl_bounds_error_unboxed_int)"
 )
 _FENCE = 'fence syncscope("singlethread")'
 _SLOT = re.compile(
@@ -33,9 +35,38 @@ _SLOT = re.compile(
 _STORE = re.compile(rf"( +store ptr(?: addrspace\(10\))? %{ir.NAME}, ptr )(%{ir.NAME})(.*)")
 _COUNT = re.compile(rf" +store i64 (\d+), ptr (%{ir.NAME})")
 _FRAME_HEADER = 16
+_PHI = re.compile(rf" +%{ir.NAME} = phi (ptr(?: addrspace\(10\))?) \[")
+_GETTER = re.compile(rf"^  (%{ir.NAME}) = call ptr @julia\.get_pgcstack\(\).*\n", re.M)
+_TERMINATOR = re.compile(r"^(?=  (?:br|ret|switch|unreachable)\b)", re.M)
 # What a case must notice the loss of, by the first word of its name, if not just a root store.
 # Returned roots are written by the callee, right into the frame.
 _MUTATIONS = {"barrier": ("root store", "barrier"), "returned": ("root count",)}
+
+
+def promise_zeros(function: str) -> str:
+    """Marks the allocations of the cases whose names say so as zeroed."""
+    if not re.match(r"define .*@julia_zeroed_", function):
+        return function
+    call = r"(call .*@julia\.gc_alloc_obj\(.*\)) #\d+"
+    return re.sub(call, r'\1 allockind("alloc,zeroed")', function)
+
+
+def fetch_stack_late(function: str) -> str:
+    """Makes a function use its parameter, and fetch the GC stack only after its first calls."""
+    parameter = re.match(rf"define .*swiftself (%{ir.NAME})", function)
+    getter = _GETTER.search(function)
+    if not parameter or not getter:
+        return function
+    rest = function.replace(getter[0], "")
+    rest = re.sub(rf"%{ir.NAME}", lambda use: parameter[1] if use[0] == getter[1] else use[0], rest)
+    return _TERMINATOR.sub(getter[0], rest, count=1)
+
+
+def edit_functions(module: str, edit: Callable[[str], str]) -> str:
+    edited = ir.FUNCTION.sub(lambda found: edit(found[0]), module)
+    if edited == module:
+        raise AssertionError(f"{edit.__name__} has changed nothing")
+    return edited
 
 
 @dataclass(frozen=True)
@@ -92,6 +123,9 @@ class Instrumenter:
             offsets[slot[1]] = int(slot[3]) * (1 if slot[2] == "i8" else 8)
         for previous, line in itertools.pairwise(["", *lines]):
             callee = ir.callee(line)
+            if phi := _PHI.match(line):
+                # The worst that an undefined pointer may be.
+                line = re.sub(r"\[ (undef|poison),", f"[ inttoptr (i64 4096 to {phi[1]}),", line)
             if _SAFEPOINT.match(callee) or (_FENCE in previous and "load volatile i64" in line):
                 yield "  call void @collect()"
             if (store := _STORE.match(line)) and offsets.get(store[2], 0) >= _FRAME_HEADER:
@@ -143,9 +177,14 @@ class Process:
 
 
 class Execution(unittest.TestCase):
+    def setUp(self) -> None:
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        # A process loads a library of one name only once.
+        self.numbers = itertools.count()
+
     def compile(self, build, process, pipeline, module, library):
         """Returns the mutants of the library."""
-        done = attempt(build.tool("opt"), "-S", f"-passes={pipeline}", module)
+        done = attempt(build.tool("opt"), "-S", f"-passes={pipeline}", input=module)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         instrumenter = Instrumenter(process)
         code = library.with_suffix(".o")
@@ -156,27 +195,46 @@ class Execution(unittest.TestCase):
         output_of(find_program("g++", "c++"), "-shared", "-nostdlib", code, "-o", library)
         return instrumenter.mutants
 
-    def check_case(self, process, library, case, mutants):
-        self.assertEqual(process.run(library, case), "agrees")
+    def check_mutants(self, process, library, case, mutants):
         own = [m for m in mutants if re.fullmatch(rf"julia_{case}_\d+", m.function)]
         for kind in _MUTATIONS.get(case.split("_")[0], ("root store",)):
             verdicts = (process.run(library, case, m.number) for m in own if m.kind == kind)
             self.assertTrue("fails with collections" in verdicts, f"no lost {kind} is noticed")
 
+    def check_module(
+        self,
+        build: Build,
+        process: Process,
+        julia: julias.Julia,
+        level: int,
+        module: str,
+        *,
+        with_mutants: bool,
+    ) -> None:
+        pipeline = f"julia<level={level};{julia.options(process.facts['tls-offset'])}>"
+        library = self.scratch / f"{next(self.numbers)}.so"
+        mutants = self.compile(build, process, pipeline, module, library)
+        for case in process.cases:
+            with self.subTest(case, julia=julia.version, llvm=build.llvm, level=level):
+                self.assertEqual(process.run(library, case), "agrees")
+                if with_mutants:
+                    self.check_mutants(process, library, case, mutants)
+
     def check(self, julia):
-        builds = julia.builds()
-        with tempfile.TemporaryDirectory() as scratch:
-            module = Path(scratch, "cases.bc")
-            with Process.start(julia, module) as process:
-                self.assertGreaterEqual(len(process.cases), 20)
-                options = julia.options(process.facts["tls-offset"])
-                for build, level in itertools.product(builds, julias.LEVELS):
-                    library = Path(scratch, f"cases-{build.llvm}-{level}.so")
-                    pipeline = f"julia<level={level};{options}>"
-                    mutants = self.compile(build, process, pipeline, module, library)
-                    for case in process.cases:
-                        with self.subTest(case, julia=julia.version, llvm=build.llvm, level=level):
-                            self.check_case(process, library, case, mutants)
+        builds, bitcode = julia.builds(), self.scratch / "cases.bc"
+        with Process.start(julia, bitcode) as process:
+            self.assertGreaterEqual(len(process.cases), 20)
+            for build in builds:
+                named = output_of(build.tool("opt"), "-S", "-passes=instnamer", bitcode)
+                module = edit_functions(named, promise_zeros)
+                for level in julias.LEVELS:
+                    self.check_module(build, process, julia, level, module, with_mutants=True)
+
+            # Once more, as inlining may leave it, and without the layout that the reader has added.
+            module = edit_functions(module, fetch_stack_late)
+            if julia.version.startswith(("1.10.", "1.11.")):
+                module = module.replace("-i128:128", "")
+            self.check_module(build, process, julia, 1, module, with_mutants=False)
 
     def test_julia_1_10(self):
         self.check(julias.pinned("1.10.4"))

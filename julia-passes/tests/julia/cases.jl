@@ -39,13 +39,35 @@ struct Failure <: Exception
     cell::Cell
 end
 
+mutable struct Oops <: Exception
+    number::Int
+end
+
+mutable struct Blank
+    value::Int
+    Blank() = new()
+end
+
+# Julia 1.10 aligns an Int128 to 8 bytes, so no field of these is where a newer LLVM would have it.
+struct Wide
+    before::Int
+    middle::Int128
+    after::Int
+end
+
+struct WideWithCell
+    cell::Cell
+    middle::Int128
+    after::Int
+end
+
 const POISON = -1_000_003
 poison(cell::Cell) = (cell.value = POISON; nothing)
 poison(numbers) = (fill!(numbers, POISON); nothing)
 
 # The functions of this module are lowered along with the cases that call them. These are not.
 module Native
-import ..Cell, ..poison
+import ..Cell, ..Wide, ..WideWithCell, ..poison
 
 @noinline cell(value::Int) = finalizer(poison, Cell(value))
 
@@ -57,11 +79,18 @@ end
 
 @noinline slots(count::Int) = Vector{Any}(nothing, count)
 
+@noinline wides(count::Int) = [Wide(i, Int128(2i) << 64 + 3i, 4i) for i in 1:count]
+@noinline wide_with_cell(n::Int) = WideWithCell(cell(n), Int128(2n) << 64 + 3n, 4n)
+@noinline digest(w::WideWithCell) = w.cell.value + 3(w.middle % Int) + 5((w.middle >> 64) % Int) + 7w.after
+
+# The registers run out in the middle of `x`.
+@noinline crowded(a, b, c, d, e, x::Int128, y) = a + b + c + d + e + 3(x % Int) + 5((x >> 64) % Int) + 7y
+
 const CALLS = Ref(0)
 @noinline pause() = (CALLS[] += 1; nothing)
 end
 
-using .Native: cell, numbers, pause, slots
+using .Native: cell, crowded, digest, numbers, pause, slots, wide_with_cell, wides
 
 @noinline read(c::Cell) = (pause(); c.value)
 @noinline hide(@nospecialize(x)) = (pause(); Base.inferencebarrier(x))
@@ -73,11 +102,22 @@ using .Native: cell, numbers, pause, slots
 @noinline inline(n) = Inline(mixed(n))
 @noinline fail_if(condition, n) = condition ? throw(Failure(cell(n))) : nothing
 @noinline peek(address::Ptr{Int}) = (pause(); unsafe_load(address))
+@noinline both_wide(w::WideWithCell) = WideWithCell(cell(w.after), w.middle + 1, read(w.cell))
+@noinline function assign_in_loop(h::Holder, n)
+    c = cell(n)
+    for _ in 1:n÷5
+        pause()
+        h.item = c
+    end
+end
 combine(a::Cell, b::Cell, c::Cell) = a.value + 10b.value + 100c.value
 combine(m::Mixed, n::Int) = m.left.value + n * m.right.value
 
 "Each takes an Int and returns one."
 const ALL = Function[]
+
+"The results of the cases that Julia's own passes get wrong, for the argument 5."
+const EXPECTED = Dict{Symbol,Int}()
 
 macro case(definition)
     return esc(:(push!(ALL, $definition)))
@@ -325,6 +365,123 @@ end
         total = 10total + parent.mixed.left.value + parent.mixed.right.value
     end
     return total
+end
+
+# The barrier must not leave the loop: a collection in the first turn would undo it.
+@case function loop_with_barrier(n)
+    h = holder()
+    pause()
+    assign_in_loop(h, n)
+    pause()
+    pause()
+    return (h.item::Cell).value
+end
+
+@case function wide_elements(n)
+    kept, records, total = cell(n), wides(n), 0
+    for i in 1:n
+        w = @inbounds records[i]
+        pause()
+        total = 7total + w.before + w.middle % Int + (w.middle >> 64) % Int + w.after
+    end
+    return total + kept.value
+end
+
+@case function returned_wide_fields(n)
+    w = both_wide(wide_with_cell(n))
+    pause()
+    return digest(w)
+end
+
+@case function wide_arguments(n)
+    kept = cell(n)
+    pause()
+    return crowded(1, 2, 3, 4, n, Int128(n) << 64 + 11, 1000n) + kept.value
+end
+
+# The throw is outside the loop in the control flow graph, but each exception is an object of its own.
+@case function fresh_exceptions(n)
+    kept, caught = cell(n), slots(3)
+    for i in 1:3
+        e = Oops(i)
+        try
+            i > 0 && throw(e)
+        catch x
+            @inbounds caught[i] = x
+        end
+    end
+    total = kept.value
+    for x in caught
+        total = 10total + (x::Oops).number
+    end
+    return total
+end
+EXPECTED[:fresh_exceptions] = 5123
+
+# test_execution.py marks the allocation as zeroed, which Julia has no syntax for.
+@case function zeroed_each_turn(n)
+    kept, total, i = cell(n), 0, 0
+    while true
+        blank = Blank()
+        pause()
+        total = 10total + blank.value + (i += 1)
+        blank.value = 7
+        i == n && return total + kept.value * (hide(blank)::Blank).value
+    end
+end
+EXPECTED[:zeroed_each_turn] = 12345 + 5 * 7
+
+"`h.item` if `wanted`, and else undefined, as an optimizer leaves a variable that is not read on some path."
+@inline item_if(wanted::Bool, h::Holder) = Base.llvmcall("""
+    entry:
+      %wanted = trunc i8 %0 to i1
+      br i1 %wanted, label %set, label %join
+    set:
+      %field = bitcast {} addrspace(10)* %1 to {} addrspace(10)* addrspace(10)*
+      %item = load volatile {} addrspace(10)*, {} addrspace(10)* addrspace(10)* %field
+      br label %join
+    join:
+      %merged = phi {} addrspace(10)* [ %item, %set ], [ undef, %entry ]
+      ret {} addrspace(10)* %merged
+    """, Cell, Tuple{Bool,Any}, wanted, h)
+
+@case function undefined_merge(n)
+    kept, h = cell(n), holder()
+    item = item_if(hide(false)::Bool, h)
+    pause()
+    return (Native.CALLS[] < 0 ? item.value : 0) + kept.value
+end
+EXPECTED[:undefined_merge] = 5
+
+# Julia 1.10 hands the tuple over in an alloca outside the entry block.
+@noinline pick(n) = (cell(n), cell(2n), cell(3n))[n].value
+
+@case function bounds_error_of_a_tuple(n)
+    kept = cell(n)
+    pause()
+    offset = kept.value
+    try
+        return pick(n)
+    catch failure
+        pause()
+        a, b, c = (failure::BoundsError).a::NTuple{3,Cell}
+        return combine(a, b, c) + offset
+    end
+end
+
+# Julia 1.12 passes the address as a pointer, and takes all that is read through one for rooted.
+@noinline function take(address::Ptr{Any})
+    c = unsafe_load(address)::Cell
+    unsafe_store!(address, nothing)
+    pause()
+    pause()
+    return c.value
+end
+
+@case function replaced_behind_a_pointer(n)
+    kept, items = cell(2n), slots(1)
+    @inbounds items[1] = cell(n)
+    return (GC.@preserve items take(Ptr{Any}(pointer(items)))) + kept.value
 end
 
 @case function dynamic_arguments(n)

@@ -133,7 +133,7 @@ end
 function main(path)
     cases = Dict{String,Tuple{Any,String,Int}}()
     for case in Cases.ALL
-        expected = Base.invokelatest(case, ARGUMENT)
+        expected = get(Cases.EXPECTED, nameof(case), Base.invokelatest(case, ARGUMENT))
         instance = only(Base.specializations(only(methods(case))))
         call(compiled(instance).invoke, case, NEVER, false)
         wrapper = defined(add(instance), "jfptr")
