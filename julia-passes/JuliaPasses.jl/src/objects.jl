@@ -212,6 +212,8 @@ The metadata to append to the module that this process has just generated for `k
 variables and declarations, and on Julia 1.10 its code too.
 """
 function describe_objects(ir::String, kernel::Core.MethodInstance)
+    # From Julia 1.13 the addresses may be missing. A type must not get one here and another from the library.
+    occursin(r"(?:global|constant) ptr(?: null)?,[^\n]*!julia.constgv", ir) && return ""
     natives = [(name, UInt(address)) for (name, address) in native_functions() if occursin(string(UInt(address)), ir)]
     asks_for_fields = any(contains(r"get_nth_field|get_field_offset"), [ir; first.(natives)])
     description = Description(kernel, String[], Set{UInt}(), asks_for_fields ? String[] : nothing, nothing)

@@ -9,6 +9,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Analysis/RootLiveness.cpp
   Analysis/RootSets.cpp
   Analysis/RootUses.cpp
+  Analysis/SafepointCalls.cpp
   Analysis/StackRoots.cpp
   CPU/CPUFeatures.cpp
   CPU/CloneAnnotation.cpp
@@ -18,6 +19,8 @@ add_llvm_component_library(LLVMJuliaTransforms
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
   CPU/MultiVersioning.cpp
+  CPU/PinABI.cpp
+  CPU/WideArguments.cpp
   Device/AddressFlow.cpp
   Device/Addrspaces.cpp
   Device/AliasAnalysis.cpp
@@ -95,6 +98,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/Diagnostic.cpp
   Dialect/Dialect.cpp
   Dialect/Intrinsics.cpp
+  Dialect/LayoutRepair.cpp
   Dialect/Leftovers.cpp
   Dialect/Limits.cpp
   Dialect/PassOptions.cpp
@@ -102,6 +106,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Dialect/PrintedIR.cpp
   Dialect/RuntimeFacts.cpp
   Dialect/RuntimeIR.cpp
+  Dialect/SmallTags.cpp
   Dialect/TypeLayout.cpp
   Dialect/TypeLowering.cpp
   Dialect/Validation.cpp
@@ -119,6 +124,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   GC/RootValues.cpp
   GC/RuntimeCalls.cpp
   GC/SlotAssignment.cpp
+  GC/UndefinedRoots.cpp
   GC/WriteBarriers.cpp
   Lower/AddrSpaceMapper.cpp
   Lower/AtomicShapes.cpp
@@ -153,6 +159,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Verify/References.cpp
   Verify/Safepoints.cpp
   Verify/StackCopies.cpp
+  Verify/StrayRoots.cpp
   Verify/VerifyRoots.cpp
 
   ADDITIONAL_HEADER_DIRS

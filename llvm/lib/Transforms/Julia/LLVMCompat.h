@@ -137,6 +137,10 @@ inline constexpr bool NVPTXLosesAddrSpaces = LLVM_VERSION_MAJOR < 22;
 /// Whether NVPTX passes vectors of bytes, and of any length, to functions.
 inline constexpr bool NVPTXPassesOddVectors = LLVM_VERSION_MAJOR >= 22;
 
+/// Whether x86-64 leaves its last register to a later argument, if an i128 has
+/// to go on the stack.
+inline constexpr bool X86FillsLastRegister = LLVM_VERSION_MAJOR >= 20;
+
 /// Whether NVPTX selects fences, and loads, stores and cmpxchg with orderings.
 inline constexpr bool NVPTXHasOrderings = LLVM_VERSION_MAJOR >= 22;
 

@@ -22,6 +22,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
+#include "llvm/Transforms/Julia/SmallTags.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -66,7 +67,7 @@ static Value *getBoxTag(DeviceModule &DM, const HostObjects &Objects,
       {"float16", "Core.Float16"},
       {"float32", "Core.Float32"},
       {"float64", "Core.Float64"}};
-  std::optional<uint64_t> Number = getSmallTag(Type);
+  std::optional<uint64_t> Number = getSmallTag(Type, DM.D);
   for (auto [Index, Names] : enumerate(Floats)) {
     if (Names.first != Type)
       continue;

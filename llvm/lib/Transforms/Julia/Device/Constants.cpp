@@ -22,6 +22,7 @@
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 #include "llvm/Transforms/Julia/ObjectLayout.h"
+#include "llvm/Transforms/Julia/SmallTags.h"
 #include "llvm/Transforms/Utils/GlobalStatus.h"
 
 using namespace llvm;
@@ -47,7 +48,7 @@ private:
 /// A box for each value of a byte. A payload and the next tag share 16 bytes.
 Constant *HostConstantFolder::getByteBoxes(StringRef Type) {
   constexpr unsigned Count = 256;
-  uint64_t Tag = *getSmallTag(Type);
+  uint64_t Tag = *getSmallTag(Type, DM.D);
   SmallVector<uint64_t> Words;
   for (uint64_t Payload = 0; Payload != Count; ++Payload)
     Words.append({Payload, Tag});
@@ -70,10 +71,12 @@ Constant *HostConstantFolder::getRuntimeValue(GlobalVariable &GV) {
     return getByteBoxes(Type);
   if (Name == "true" || Name == "false")
     return createConstantObject(DM, "_" + Name,
-                                B.getInt64(*getSmallTag("bool")),
+                                B.getInt64(*getSmallTag("bool", DM.D)),
                                 B.getInt64(Name == "true"));
-  uint64_t Tag = Objects.getCoreTag(
-      Name == "nothing" ? "Nothing" : getSingletonException(GV));
+  uint64_t Tag = getSmallTag(Name, DM.D).value_or(0);
+  if (!Tag)
+    Tag = Objects.getCoreTag(Name == "nothing" ? "Nothing"
+                                               : getSingletonException(GV));
   if (!Tag)
     Tag = Objects.addStandIn(HostObject::Type, "", /*Tag=*/0).Address;
   return createConstantObject(DM, "_" + Name, B.getInt64(Tag), {});

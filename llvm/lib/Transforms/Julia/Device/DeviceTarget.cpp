@@ -121,7 +121,7 @@ static DeviceTarget describeAMDGPU() {
   T.GetLibrarySetting = getROCmSetting;
   T.HasGenericPointers = [](const TargetMachine &TM) {
     // Without a processor, the code is for no GPU that exists.
-    return !TM.getTargetCPU().empty() &&
+    return !TM.getTargetCPU().starts_with("generic") &&
            TM.getMCSubtargetInfo()->checkFeatures("+flat-address-space");
   };
   T.HasHalfArithmetic = [](const TargetMachine &TM) {

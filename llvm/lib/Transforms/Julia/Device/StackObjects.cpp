@@ -235,7 +235,8 @@ bool ObjectLifetimes::isOverwrittenFirst(const AllocInst &Alloc,
                                              I.getDataLayout()) == Holder &&
             Field >= Offset &&
             uint64_t(Field - Offset) <
-                I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I)));
+                I.getDataLayout().getTypeStoreSize(
+                    Store->getValueOperand()->getType()));
   };
   auto MayRead = [&](const Instruction &I) {
     if (isa<LoadInst, MemTransferInst>(I))

@@ -15,7 +15,6 @@
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_SYMBOLS_H
 
 #include "llvm/IR/GlobalValue.h"
-#include <optional>
 
 namespace llvm::julia {
 
@@ -58,16 +57,9 @@ StringRef getSingletonException(const GlobalValue &GV);
 /// Whether jl-device-constants gives the variable \p GV a value on the device.
 bool isFoldedOnDevice(const GlobalValue &GV);
 
-/// The tag of a primitive type whose tag is a small number, by the name that
-/// the runtime has for it, such as "int64".
-std::optional<uint64_t> getSmallTag(StringRef Name);
-
 /// The tag of objects whose type no test in the module can name. It is neither
 /// a small tag nor an address. \p Index tells such types apart.
 inline uint64_t getUnnamedTag(unsigned Index) { return 0x10000 + 16 * Index; }
-
-/// Every small tag is below this.
-inline constexpr uint64_t SmallTagLimit = 64 * 16;
 
 } // namespace llvm::julia
 
