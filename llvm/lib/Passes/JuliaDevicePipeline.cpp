@@ -12,6 +12,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/Dialect.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -104,11 +105,20 @@ void DeviceRun::addTargetPasses(StringRef Names) {
 
 void DeviceRun::prepare(const DeviceOptions &Given) {
   addTargetPasses(TargetPasses.ClearCache);
-  // The one pass for which a guess at the version is not good enough.
+  // A guess at the version is not good enough for the layout, nor for the tags
+  // of boxes. These passes ask for it if it matters.
+  auto HasNewTags = [&](const DeviceOptions &With) {
+    return Dialect::get(M, With.Common.Julia)
+        ->mustHave(Feature::NothingHasSmallTag);
+  };
+  const DeviceOptions &ForTags =
+      HasNewTags(Opts) == HasNewTags(Given) ? Opts : Given;
   MPM.addPass(DeviceLayoutPass(Given, &TM));
   add<DeviceRetargetPass, DeviceKernelsPass, DeviceLinkPass, DeviceRuntimePass,
-      DeviceBuiltinsPass, DeviceThrowsPass, DeviceHandlersPass, DeviceBoxesPass,
-      DeviceConstantsPass, DeviceCallsPass>();
+      DeviceBuiltinsPass, DeviceThrowsPass, DeviceHandlersPass>();
+  MPM.addPass(DeviceBoxesPass(ForTags, &TM));
+  MPM.addPass(DeviceConstantsPass(ForTags, &TM));
+  add<DeviceCallsPass>();
   addTargetPasses(TargetPasses.Early);
   add({{"F", "jl-expand-atomic-modify"}});
   runPasses();

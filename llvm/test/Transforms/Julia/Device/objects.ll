@@ -102,3 +102,15 @@ define void @publish(ptr addrspace(11) %field, ptr addrspace(10) %object) {
   %collector = load atomic ptr addrspace(10), ptr addrspace(11) %field unordered, align 8
   ret void
 }
+
+;--- unknown.ll
+; The tags of boxes depend on the version.
+; RUN: not llc %nvptx %t/unknown.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=VERSION
+; VERSION: a small type tag for Nothing
+declare ptr addrspace(10) @ijl_box_int64(i64)
+declare ptr addrspace(10) @julia.typeof(ptr addrspace(10))
+define ptr addrspace(10) @type(i64 %x) {
+  %box = call ptr addrspace(10) @ijl_box_int64(i64 %x)
+  %type = call ptr addrspace(10) @julia.typeof(ptr addrspace(10) %box)
+  ret ptr addrspace(10) %type
+}
