@@ -228,8 +228,8 @@ bool ObjectLifetimes::isOverwrittenFirst(const AllocInst &Alloc,
             GetPointerBaseWithConstantOffset(Store->getPointerOperand(), Offset,
                                              I.getDataLayout()) == Holder &&
             Field >= Offset &&
-            uint64_t(Field - Offset) < I.getDataLayout().getTypeStoreSize(
-                                           getLoadStoreType(&I)));
+            uint64_t(Field - Offset) <
+                I.getDataLayout().getTypeStoreSize(I.getAccessType()));
   };
   auto MayRead = [&](const Instruction &I) {
     if (isa<LoadInst, MemTransferInst>(I))
