@@ -1,6 +1,6 @@
 """Kernels that NVPTX alone gets wrong compute the right values.
 
-Each case also shows that the back end still has the fault, so that its guard can go when it has not.
+Each case also shows that the back end still has the fault, so that the guard goes when it does.
 """
 
 import itertools
@@ -213,23 +213,20 @@ def arithmetic():
         after = pack(wide, -(2 ** (bits - 1)))
         yield apply(f"sign{bits}", (22,), f"i{bits}", lines, pack(wide, -1), after)
 
-    # PTX leaves these open without the guard, so guards-nvptx.ll looks at the instructions.
     nan, negative = pack("I", 0x7FC01234), pack("I", 0xFFC01234)
     for name, operation, before, after in (
         ("negate", "fneg float %x", nan, negative),
         ("magnitude", "call float @llvm.fabs(float %x)", negative, nan),
         ("negative", "call float @llvm.copysign(float %x, float -1.0)", nan, negative),
-        (
-            "copied",
-            "call float @llvm.copysign(float 0x7FF8024680000000, float %x)",
-            negative,
-            negative,
-        ),
     ):
-        yield apply(name, (), "float", f"%r = {operation}\nstore float %r", before, after)
+        yield apply(name, BOTH, "float", f"%r = {operation}\nstore float %r", before, after)
+    lines = f"""%y = load volatile float, {GLOBAL} %p
+        %r = call float @llvm.copysign(float %x, float %y)
+        store float %r"""
+    yield apply("copied", (19,), "float", lines, negative, negative)
     lines = "%r = fneg <2 x half> %x\nstore <2 x half> %r"
     halves = pack("2H", 0x7E12, 0x3C00), pack("2H", 0xFE12, 0xBC00)
-    yield apply("halves", (), "<2 x half>", lines, *halves)
+    yield apply("halves", BOTH, "<2 x half>", lines, *halves)
 
 
 def atomics():

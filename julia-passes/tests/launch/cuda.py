@@ -6,6 +6,7 @@ than a case. So the driver lives in a child process, which serves launches until
 
 import atexit
 import functools
+import os
 import subprocess
 import sys
 import tempfile
