@@ -48,14 +48,15 @@ static void forLanes(Thread &T, const Instruction &I) {
 /// Adds or subtracts, with the carry flag if \p I reads or writes it.
 static uint64_t addWithCarry(Thread &T, const Instruction &I, unsigned Bits,
                              uint64_t A, uint64_t B, bool Subtracts) {
+  // A GPU adds the complement, so its flag is the opposite of a borrow.
+  // NVIDIA's own division relies on that, by mixing the two operations.
   uint64_t Mask = maskTrailingOnes<uint64_t>(Bits);
   A &= Mask;
-  B &= Mask;
-  bool In = I.Name.ends_with("c") && T.Carry;
-  uint64_t Result = (Subtracts ? A - B - In : A + B + In) & Mask;
+  B = (Subtracts ? ~B : B) & Mask;
+  bool In = I.Name.ends_with("c") ? T.Carry : Subtracts;
+  uint64_t Result = (A + B + In) & Mask;
   if (I.has("cc"))
-    T.Carry =
-        Subtracts ? A < B || (In && A == B) : Result < A || (In && Result == A);
+    T.Carry = Result < A || (In && Result == A);
   return Result;
 }
 

@@ -13,10 +13,9 @@ from forklib.system import PROJECT
 # The construct that each refusal must name, and a piece of the Julia line that it must point at.
 REFUSALS = {
     "refuse_callee": ("the body of ∇step", "∇step((i, 2i, 3i), 5)"),
-    "refuse_ccall": ("a call into the Julia runtime or a host library", "ccall(:jl_hrtime"),
-    "refuse_dispatch": ("dynamic dispatch", "scaled(1f0)"),
+    "refuse_ccall": ("a call into the Julia runtime", "ccall(:jl_hrtime"),
+    "refuse_dispatch": ("dynamic dispatch|the global `scale`", "scaled(1f0)"),
     "refuse_hostmem": ("an object in host memory", "HOST_COUNTER[]"),
-    "refuse_try": ("`try` is not supported", "= try"),
 }
 
 
@@ -136,7 +135,9 @@ class Quality(GpuTestCase):
         """Else ptxas lets the block fall through, into a barrier that is then divergent."""
         for (build, module), level in itertools.product(self.each("*/ptx/reduce"), ("-O0", "-O2")):
             with self.subTest(label(module), llvm=build.llvm, level=level):
-                throws = assembly(build, module, level).split("// callseq ")[2::2]
+                calls = assembly(build, module, level).split("// callseq ")
+                pairs = zip(calls[1::2], calls[2::2], strict=True)
+                throws = [rest for call, rest in pairs if "__assertfail" in call]
                 self.assertTrue(throws)
                 for rest in throws:
                     self.assertRegex(re.split(r"\$L__BB|\n}", rest)[0], r"\bexit;")
@@ -150,7 +151,7 @@ class Refuses(GpuTestCase):
             with self.subTest(label(module), llvm=build.llvm, level=level):
                 message = self.assert_refused(build, module, corpus.processors(module)[0], level)
                 construct, code = REFUSALS[module.stem]
-                self.assertIn(construct, message)
+                self.assertRegex(message, construct)
                 self.assertIn(f" at kernels.jl:{source_line(code)}\n", message)
 
     def test_unknown_processor(self):

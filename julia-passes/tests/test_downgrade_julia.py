@@ -42,7 +42,7 @@ class Corpus(GpuTestCase):
         for build in BUILDS:
             done = attempt(build.tool("llvm-downgrade"), "--to=nvvm", module, "-o", self.output)
             self.assertEqual(done.returncode, 1)
-            self.assertIn("dynamic dispatch", done.stderr)
+            self.assertIn("the global `scale` is not a constant", done.stderr)
             self.assertFalse(self.output.exists())
 
 

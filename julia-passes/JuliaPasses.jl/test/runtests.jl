@@ -76,7 +76,7 @@ end
 end
 
 @testset "refusals" begin
-    trace = r"dynamic dispatch.*\nStacktrace:\n \[1\] scaled\n   @ .*runtests.jl:\d+\n \[2\] dispatch!\n"
+    trace = r"the global `unstable` is not a constant\nStacktrace:\n \[1\] scaled\n   @ .*runtests.jl:\d+\n \[2\] dispatch!\n"
     @test occursin(trace, message_of(() -> compile(dispatch!, (Ptr{Float32},))))
     @test occursin("must return nothing", message_of(() -> compile(twice, (Float32,))))
     @test occursin("unknown processor 'sm_1'", message_of(() -> compile(double!, DOUBLE; target="sm_1")))

@@ -148,6 +148,14 @@ def case_escape_throws_when_the_heap_is_full(g):
     g.launch(g.array("q", ZEROS), pack("q", 100_000), throws="OutOfMemoryError")
 
 
+def case_handler(g):
+    # This kernel does not test its position.
+    for divisor in (3, 0):
+        out = g.array("q", [-1] * 1024)
+        g.launch(out, pack("q", divisor))
+        out.expect([i // divisor if divisor else 0 for i in range(1, 1025)])
+
+
 def case_typetag(g):
     mapped(g, "q", [i * i if i % 2 else -i for i in IDS])
 

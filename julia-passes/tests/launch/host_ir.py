@@ -16,7 +16,7 @@ from .layout import Layout, fields, split_list, type_at
 
 _DROPPED_LINE = re.compile(r"!|;|attributes |target |source_filename|\s+#dbg_|$")
 _DROPPED_TEXT = re.compile(r'(c"[^"]*")|,? ![a-z][\w.]* !\d+| #\d+(?=,| |$)| syncscope\("[^"]*"\)')
-_GPU_INTRINSIC = re.compile(r"@llvm\.((?:nvvm|amdgcn)\.[\w.]+|trap\b)")
+_GPU_INTRINSIC = re.compile(r"@(?:llvm\.|(?=vprintf))((?:nvvm|amdgcn)\.[\w.]+|trap\b|vprintf\b)")
 _KERNEL = re.compile(r"\b(?:ptx|amdgpu)_kernel ")
 _LAID_OUT = re.compile(
     r"\bgetelementptr (?:(?:inbounds|nuw|nusw) )*\(?|= alloca |\b(?:byval|byref|sret)\("

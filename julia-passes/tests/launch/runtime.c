@@ -94,6 +94,12 @@ void __assertfail(const char *Message, const char *File, unsigned Line,
   _exit(CharSize == 1 ? Threw : Faulted);
 }
 
+// The driver's takes a buffer, unlike that of the C library.
+int gpu_vprintf(const char *Format, const uint64_t *Values) {
+  (void)Values;
+  return dprintf(2, "%s", Format);
+}
+
 // Older versions of libgcc lack these. A bfloat is returned as a float's low
 // half.
 float __truncsfbf2(float X) {

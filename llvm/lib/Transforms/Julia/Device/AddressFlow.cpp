@@ -82,6 +82,11 @@ static bool canHoldAddress(Type *Ty) {
          (Ty->isIntegerTy() && Ty->getIntegerBitWidth() >= 8 * WordSize);
 }
 
+/// Whether the contents of \p Object come from the host or an unknown caller.
+static bool isFilledOutside(const Value *Object) {
+  return !Object || isa<Argument>(Object);
+}
+
 /// The function that \p Call runs, or the pointer to it.
 static const Value *getTarget(const CallBase &Call) {
   const auto *Generic = dyn_cast<GenericCallInst>(&Call);
@@ -141,8 +146,12 @@ void AddressFlow::read(const Instruction &Reader, int64_t Offset, Fact Content,
     if (Content.Field < 0 || Content.Field >= Size)
       return;
   } else {
-    if (!Copy && Content.IsReference && !containsSpecialPointer(Ty) &&
-        (IsOutside || !Ty->isPointerTy()))
+    // Only the type tells which of the fields this can be.
+    bool IsGeneric = isPointerIn(Ty, AddrSpace::Generic);
+    if (!Copy && !containsSpecialPointer(Ty) &&
+        (Content.IsReference
+             ? IsOutside || !IsGeneric
+             : Content.IsFollowed && Ty->isPointerTy() && !IsGeneric))
       return;
     Content.Field = !Copy && Size == WordSize ? 0 : Anywhere;
   }
@@ -175,7 +184,7 @@ void AddressFlow::visitAccess(const Instruction &I, const Use &U,
       (IsCopy || canHoldAddress(I.getType()))) {
     Readers[F.Object].emplace_back(&I, F.Offset);
     for (const Fact &Content : to_vector<4>(getContents(F)))
-      read(I, F.Offset, Content, isOutside(F));
+      read(I, F.Offset, Content, isFilledOutside(F.Object));
   }
   if (&U == &Address && !isa<LoadInst>(I)) {
     for (const Fact &Value : to_vector<4>(getFacts(Stored)))
@@ -349,7 +358,7 @@ void AddressFlow::propagate() {
     auto [V, Which] = H;
     if (Which == Contents) {
       for (auto [Reader, Offset] : Readers.lookup(V))
-        read(*Reader, Offset, F, /*IsOutside=*/!V);
+        read(*Reader, Offset, F, isFilledOutside(V));
     } else if (Which == Result) {
       visitResult(*cast<Function>(V), F);
     } else if (const auto *Copy = dyn_cast<MemTransferInst>(V)) {

@@ -50,6 +50,23 @@ static Finding refuseHostMemory(const Twine &Which) {
                 "pass it as an argument");
 }
 
+static Finding refuseUndefined(const HostObject &Name) {
+  return refuse("`" + Name.getShortName() + "` is not defined",
+                "check its spelling, and that its package is imported");
+}
+
+/// Nothing unless \p Binding is that of a global.
+static std::optional<Finding> describeGlobal(const HostObject &Binding) {
+  if (Binding.Kind == HostObject::Undefined)
+    return refuseUndefined(Binding);
+  if (Binding.Kind != HostObject::Variable)
+    return std::nullopt;
+  return refuse("the global `" + Binding.getShortName() +
+                    "` is not a constant" +
+                    (Binding.Tag ? "" : ", or is not defined"),
+                "make it `const`, or pass it as an argument");
+}
+
 static Finding describeHostAccess(const HostObjects &Objects,
                                   const Value &Origin) {
   if (const auto *Arg = dyn_cast<Argument>(&Origin))
@@ -69,6 +86,9 @@ static Finding describeHostAccess(const HostObjects &Objects,
                       " of an exception that a GPU cannot build",
                   "throw an exception of your own, with only constants and "
                   "numbers in it, or catch without looking at it");
+  if (std::optional<Finding> Found =
+          Object ? describeGlobal(*Object) : std::nullopt)
+    return *Found;
   std::string Which = Object ? Objects.describe(*Object) : "";
   Finding Found = refuseHostMemory(Which.empty() ? "" : ": " + Which);
   if (!Object || !Object->Tag)
@@ -91,15 +111,10 @@ static std::optional<Finding> checkGlobalLookup(const HostObjects &Objects,
         isa<ConstantExpr>(Operand) ? Objects.find(Operand) : nullptr;
     if (!Object)
       continue;
-    std::string Name = ("`" + Object->getShortName() + "`").str();
-    if (Object->Kind == HostObject::Undefined ||
-        (IsByName && Object->Kind == HostObject::Symbol))
-      return refuse(Name + " is not defined",
-                    "check its spelling, and that its package is imported");
-    if (Object->Kind == HostObject::Variable)
-      return refuse("the global " + Name + " is not a constant" +
-                        (Object->Tag ? "" : ", or is not defined"),
-                    "make it `const`, or pass it as an argument");
+    if (IsByName && Object->Kind == HostObject::Symbol)
+      return refuseUndefined(*Object);
+    if (std::optional<Finding> Found = describeGlobal(*Object))
+      return Found;
   }
   return std::nullopt;
 }
@@ -248,7 +263,10 @@ static std::optional<Finding> check(const DeviceModule &DM,
       return refuseTry();
   }
   if (const Value *Origin = Host.findAccess(I)) {
-    IsSymptom = isa<TypeOfInst>(Origin);
+    const HostObject *Object = Objects.find(Origin);
+    IsSymptom = !isa<Argument>(Origin) &&
+                (!Object || (Object->Name.empty() && !Object->Tag &&
+                             Object->Kind == HostObject::Value));
     return describeHostAccess(Objects, *Origin);
   }
   if (const Value *Origin = Host.findFalseIdentity(I)) {

@@ -30,11 +30,17 @@ static bool isUsersFile(StringRef File) {
          !File.ends_with(".jl");
 }
 
+/// Generated code has none.
+static bool hasLine(const SourceFrame &Frame) {
+  return Frame.Line != 0 && Frame.Line != ~0U;
+}
+
 /// The index of the innermost frame that the user wrote. Without directories,
 /// that is one in the file of the kernel.
 static size_t findUsersFrame(ArrayRef<SourceFrame> Frames) {
-  const auto *It = find_if(
-      Frames, [](const SourceFrame &Frame) { return isUsersFile(Frame.File); });
+  const auto *It = find_if(Frames, [](const SourceFrame &Frame) {
+    return isUsersFile(Frame.File) && hasLine(Frame);
+  });
   if (It == Frames.end())
     It = find_if(Frames, [&](const SourceFrame &Frame) {
       return Frame.File == Frames.back().File;
@@ -103,7 +109,14 @@ std::vector<Finding> julia::explain(const DeviceModule &DM,
   std::vector<Finding> Causes;
   std::vector<Finding> Symptoms;
   StringSet<> Seen;
-  for (const Refusal &R : Found) {
+  // Of the symptoms on a line, dynamic dispatch has the best hint.
+  auto ComesLater = [](const Refusal &R) {
+    return R.IsSymptom && !isa<GenericCallInst>(R.At) && R.At->getDebugLoc();
+  };
+  SmallVector<Refusal, 0> Ordered;
+  copy_if(Found, std::back_inserter(Ordered), std::not_fn(ComesLater));
+  copy_if(Found, std::back_inserter(Ordered), ComesLater);
+  for (const Refusal &R : Ordered) {
     Finding What = R.What;
     bool IsSymptom = R.IsSymptom;
     std::string Owner = getOwnersName(*R.Owner).str();

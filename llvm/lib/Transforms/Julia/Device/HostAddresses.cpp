@@ -27,6 +27,7 @@
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/SmallTags.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -190,6 +191,9 @@ HostAddresses::HostAddresses(const DeviceModule &DM, const HostObjects &Objects)
     for (const Instruction &I : instructions(F)) {
       LoadsReferences |=
           isa<LoadInst>(I) && containsSpecialPointer(I.getType());
+      if (const auto *Alloc = dyn_cast<AllocObjInst>(&I);
+          Alloc && !PatternMatch::match(Alloc->getSize(), m_Zero()))
+        DataTags.insert(getLiteralAddress(Alloc->getTypeTag()).value_or(0));
       if (const auto *Compare = dyn_cast<ICmpInst>(&I);
           Compare && Compare->isEquality())
         addTest(*Compare);
@@ -235,15 +239,43 @@ const Value *HostAddresses::findPrinted(const CallBase &Print) {
   return nullptr;
 }
 
+/// Whether \p Tag is only compared with types that no singleton has.
+bool HostAddresses::testsOnlyForData(const Value &Tag, unsigned Depth) const {
+  return Depth != 8 && all_of(Tag.uses(), [&](const Use &U) {
+           const User *Next = U.getUser();
+           auto IsOfData = [&](const Value *Other) {
+             uint64_t Number = getLiteralAddress(getBase(Other)).value_or(0);
+             return Number &&
+                    (Number < SmallTagLimit || DataTags.contains(Number));
+           };
+           if (const auto *Switch = dyn_cast<SwitchInst>(Next))
+             return all_of(Switch->cases(), [&](auto Case) {
+               return IsOfData(Case.getCaseValue());
+             });
+           if (const auto *Compare = dyn_cast<ICmpInst>(Next))
+             return Compare->isEquality() &&
+                    IsOfData(Compare->getOperand(1 - U.getOperandNo()));
+           return isa<CastInst, PointerFromObjrefInst, PHINode, SelectInst>(
+                      Next) &&
+                  testsOnlyForData(*Next, Depth + 1);
+         });
+}
+
 const Value *HostAddresses::findAccess(const Instruction &I) {
+  auto IsSingleton = [&](const Value *Origin) {
+    const HostObject *Object = Objects.find(Origin);
+    return Object && Object->Kind == HostObject::Singleton;
+  };
   if (isa<TypeOfInst>(I))
     for (const Value *Origin : getOrigins(I.getOperandUse(0)))
       if (const HostObject *Object = Objects.find(Origin);
-          !Object || !Object->Tag)
+          IsSingleton(Origin) ? !testsOnlyForData(I) : !Object || !Object->Tag)
         return Origin;
+  // A singleton has nothing to read, so some test has ruled it out.
   for (const Use *U : getAccessedOperands(I))
-    if (SmallVector<const Value *, 2> Found = getOrigins(*U); !Found.empty())
-      return Found.front();
+    for (const Value *Origin : getOrigins(*U))
+      if (!IsSingleton(Origin))
+        return Origin;
   const auto *Call = dyn_cast<CallBase>(&I);
   if (Call && Call->getCalledOperand()->getName() == "vprintf" &&
       Call->arg_size() == 2)

@@ -18,6 +18,7 @@
 
 #include "AddressFlow.h"
 #include "HostObjects.h"
+#include "llvm/ADT/SmallSet.h"
 #include "llvm/IR/Dominators.h"
 
 namespace llvm::julia {
@@ -54,7 +55,11 @@ private:
   const Value *findPrinted(const CallBase &Print);
   bool isStandIn(const Value *Origin) const;
 
+  bool testsOnlyForData(const Value &Tag, unsigned Depth = 0) const;
+
   const HostObjects &Objects;
+  /// Those of the types that the module allocates with fields.
+  SmallSet<uint64_t, 8> DataTags;
   DenseMap<const Value *, SmallVector<Test, 1>> Tests;
   DenseMap<const Function *, std::unique_ptr<DominatorTree>> Trees;
 };

@@ -28,8 +28,8 @@ static constexpr StringLiteral OriginalKind = "julia.device.original";
 
 // In the order of HostObject::KindTy.
 static constexpr StringLiteral KindNames[] = {
-    "value",    "type",      "symbol", "function", "runtime",
-    "variable", "undefined", "native", "exception"};
+    "value",    "type",      "symbol", "function",  "runtime",
+    "variable", "undefined", "native", "exception", "singleton"};
 
 static constexpr uint64_t WordSize = 8;
 
@@ -125,6 +125,9 @@ void HostObjects::read(GlobalVariable &Holder) {
       Object->Kind = HostObject::Variable;
     else if (Name.consume_front("jl_sym#"))
       Object->Kind = HostObject::Symbol;
+    // Code reads the value from the first words of a binding.
+    if (Object->Kind == HostObject::Variable)
+      Object->Size = 2 * WordSize;
     if (Object->Kind != HostObject::Value)
       Object->Name = Name.str();
   }
@@ -250,7 +253,7 @@ void HostObjects::list(HostObject &Object) {
                       {Number(Object.Address),
                        MDString::get(M.getContext(), KindNames[Object.Kind]),
                        MDString::get(M.getContext(), Object.Name),
-                       Number(Object.Tag), Number(0)}));
+                       Number(Object.Tag), Number(Object.Size)}));
 }
 
 const HostObject &HostObjects::addStandIn(HostObject::KindTy Kind,
@@ -287,6 +290,31 @@ void HostObjects::detachFromVariables() {
           makeLiteralAddress(M.getContext(), Object.Address),
           Holder.getValueType()));
     }
+  }
+}
+
+void HostObjects::findSingletons() {
+  for (Function &F : M) {
+    auto ReturnsNoValue = [](const Instruction &I) {
+      const auto *Call = dyn_cast<CallInst>(&I);
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      return Callee && getSymbolKind(*Callee) != SymbolKind::Runtime &&
+             !Callee->isDeclaration() && Call->getType()->isVoidTy() &&
+             !Call->hasStructRetAttr() && !Callee->doesNotReturn();
+    };
+    if (!F.getName().starts_with("jfptr_") || F.size() != 1 ||
+        none_of(F.front(), ReturnsNoValue))
+      continue;
+    auto *Return = dyn_cast<ReturnInst>(F.front().getTerminator());
+    Value *Result = Return ? Return->getReturnValue() : nullptr;
+    uint64_t Address = Result ? getLiteralAddress(Result).value_or(0) : 0;
+    if (!Address || find(Address))
+      continue;
+    HostObject &Object = All.emplace_back();
+    Object.Kind = HostObject::Singleton;
+    Object.Address = Address;
+    ByAddress[Address] = &Object;
+    list(Object);
   }
 }
 

@@ -51,6 +51,8 @@ struct HostObject {
     Native,
     /// What a handler gets in place of an exception that cannot be built.
     Exception,
+    /// An object without fields, of which nothing else is known.
+    Singleton,
   };
 
   KindTy Kind = Value;
@@ -115,6 +117,10 @@ public:
   /// Gives each variable that lacks one an address, and keeps what the
   /// variables tell for when they are gone.
   void detachFromVariables();
+
+  /// Julia 1.10 has no name for `nothing`, but the wrapper of a method without
+  /// a result returns it, or another singleton.
+  void findSingletons();
 
   /// Removes all descriptions from \p M.
   static void erase(Module &M);

@@ -18,6 +18,7 @@
 
 #include "DeviceModule.h"
 #include "Hooks.h"
+#include "HostObjects.h"
 #include "Identities.h"
 #include "Placeholders.h"
 #include "Symbols.h"
@@ -352,6 +353,7 @@ void DeviceKernelsPass::lower(DeviceModule &DM) {
   Expected<KernelList> Kernels = findKernels(DM);
   if (!Kernels)
     return abandon(DM.M, ErrorKind::Option, toString(Kernels.takeError()));
+  HostObjects(DM.M).findSingletons();
   dropUnreachableJuliaCode(DM.M, *Kernels);
   for (Function *F : Kernels->Functions) {
     // A kernel cannot be called.
