@@ -126,7 +126,8 @@ static void forLanes(Thread &T, const Instruction &I) {
       return Compute(X);
     };
     APFloat Value = Round(getRounding(I));
-    if (IsApproximate && Value.isNormal())
+    // NVIDIA's own integer division needs the nearest reciprocal of a float.
+    if (IsApproximate && Value.isNormal() && (I.Name != "rcp" || Ty.Bits != 32))
       Value = Round(APFloat::rmTowardZero);
     Result |= encode(Value, I, Ty, FlushesToZero) << Shift;
   }

@@ -192,7 +192,10 @@ uint64_t Parser::parseInitialValue() {
     expect(")");
   if (Target.Kind != Operand::Number)
     fail(Target.Name + " is not declared");
-  return Target.Offset + (consume("+") || Token == "-" ? parseNumber() : 0);
+  uint64_t Address = Target.Offset;
+  while (consume("+") || Token == "-")
+    Address += parseNumber();
+  return Address;
 }
 
 static std::optional<Space> parseSpace(StringRef Directive) {

@@ -119,6 +119,13 @@ def tables():
         %r = mul i16 %x, %y
         store i16 %r, {GLOBAL} %p"""
     yield Case("mixed", BOTH, body, bytes(2), pack("h", 4 * 77), others)
+    inner = f"addrspacecast ({GLOBAL} getelementptr (i8, {GLOBAL} @digits, i64 1) to ptr)"
+    others = f"""@digits = addrspace(1) global [4 x i8] c"0123"
+        @sums = addrspace(1) global [1 x ptr] [ptr getelementptr (i8, ptr {inner}, i64 2)]"""
+    body = f"""%a = load volatile ptr, {GLOBAL} @sums
+        %v = load i8, ptr %a
+        store i8 %v, {GLOBAL} %p"""
+    yield Case("offsets", (19,), body, bytes(1), b"3", others)
 
 
 def parameters():
@@ -196,7 +203,7 @@ def arithmetic():
         body = f"%x = load {ty}, {GLOBAL} %p\n{lines}, {GLOBAL} %p"
         return Case(name, faulty, body, before, after)
 
-    for shift, bits in itertools.product(("shl", "lshr"), (32, 64)):
+    for shift, bits in itertools.product(("shl", "lshr", "ashr"), (32, 64)):
         amount = "%n = trunc i64 %x to i32" if bits == 32 else "%n = add i64 %x, 0"
         lines = f"""{amount}
             %s = {shift} i{bits} 12, %n

@@ -19,6 +19,7 @@
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -75,6 +76,7 @@ static void guardMove(MemMoveInst &Move, const TargetMachine &TM) {
 
 /// #201165, LLVM 22: PTX's shifts give zero for large amounts, so the select
 /// that does the same goes. But they see only the low 32 bits of the amount.
+/// An arithmetic shift of a value that is not negative becomes such a shift.
 static void guardShiftAmount(BinaryOperator &Shift) {
   const unsigned Width = Shift.getType()->getScalarSizeInBits();
   Value *Amount = Shift.getOperand(1);
@@ -237,10 +239,35 @@ static bool hasOddLayout(Type *Ty) {
   return Ty->isVectorTy() || any_of(Ty->subtypes(), hasOddLayout);
 }
 
+/// LLVM 19 prints a sum of offsets with parentheses, which PTX does not have.
+/// Returns \p C with each address in it as a symbol and one offset.
+static Constant *joinOffsets(Constant *C, const DataLayout &DL) {
+  if (!isa<ConstantExpr, ConstantAggregate>(C))
+    return C;
+  if (C->getType()->isPointerTy()) {
+    APInt Offset(DL.getIndexTypeSizeInBits(C->getType()), 0);
+    auto *Symbol = dyn_cast<GlobalValue>(C->stripAndAccumulateConstantOffsets(
+        DL, Offset, /*AllowNonInbounds=*/true));
+    if (!Symbol)
+      return C;
+    return ConstantExpr::getGetElementPtr(
+        Type::getInt8Ty(C->getContext()),
+        ConstantExpr::getPointerCast(Symbol, C->getType()),
+        ConstantInt::get(C->getContext(), Offset));
+  }
+  ValueToValueMapTy Joined;
+  for (Value *Part : C->operands())
+    Joined[Part] = joinOffsets(cast<Constant>(Part), DL);
+  return MapValue(C, Joined);
+}
+
 /// #59179, #197135, #201184 and #222240, LLVM 19 and 22: an initializer lacks
 /// the padding of vectors and of integers of odd widths, and the variable may
 /// get a type that PTX does not have.
 static void guardVariables(Module &M) {
+  for (GlobalVariable &GV : M.globals())
+    if (GV.hasInitializer())
+      GV.setInitializer(joinOffsets(GV.getInitializer(), M.getDataLayout()));
   for (GlobalVariable &GV : make_early_inc_range(M.globals()))
     if (Type *Ty = GV.getValueType(); Ty->isSized() &&
                                       !GV.getName().starts_with("llvm.") &&
@@ -290,7 +317,7 @@ static void guardInstruction(Instruction &I, const TargetMachine &TM) {
     return guardArguments(*Call);
   if (NVPTXLosesAddrSpaces && isa<ExtractElementInst, InsertElementInst>(I))
     return guardChosenLane(I);
-  if (!I.isLogicalShift())
+  if (!I.isShift())
     return guardSignBit(I);
   if (!NVPTXFoldsShifts)
     return;
