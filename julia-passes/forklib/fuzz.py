@@ -20,7 +20,7 @@ _LIMITS = {"parsers": ["-max_len=1024", "-timeout=10"], "ir": ["-max_len=65536",
 _PARSER_SEEDS = (
     "ojulia=1.12.5;fp16=keep;bf16=demote;gc-barrier=snapshot;no-strong;setjmp-savemask=yes",
     "olevel=3;no_lower_intrinsics;no_remove_ni;tls-offset=-8;pgcstack-key=0x10;handler-align=16",
-    "olevel=1;heap=4096;kernel=f;link=a.bc;lower=marked;pre-link;no-repair-layout",
+    "olevel=1;heap=4096;kernel=f;link=a.bc;lower=marked;pre-link;no-warn-of-heap",
     "vv1.14.0-beta1+0",
     "vLLVM18.1.7jl",
     'f{"format": 1, "julia": "1.12.5", "task-ptls": 168, "setjmp": "s\\u00e9", "tls-offset": -8,'

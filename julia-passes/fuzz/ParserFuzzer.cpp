@@ -48,7 +48,7 @@ static void fuzzOptions(StringRef Text) {
       Print);
   roundTrip(Text, PipelineOptions::parse, Print);
   roundTrip(
-      Text, [](StringRef T) { return DeviceOptions::parse("", T); }, Print);
+      Text, [](StringRef T) { return parseDeviceOptions("", T); }, Print);
 }
 
 static void fuzzVersion(StringRef Text) {

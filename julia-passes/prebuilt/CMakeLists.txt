@@ -54,6 +54,14 @@ include(InTreeFunctions.cmake)
 add_subdirectory(${FORK_LLVM_DIR}/lib/Transforms/Julia JuliaTransforms)
 include(${FORK_LLVM_DIR}/lib/Passes/JuliaSources.cmake)
 list(TRANSFORM JULIA_PASSES_SOURCES PREPEND ${FORK_LLVM_DIR}/lib/Passes/)
+foreach(target AMDGPU NVPTX SPIRV)
+  include(${FORK_LLVM_DIR}/lib/Target/${target}/Julia/Sources.cmake)
+  list(TRANSFORM JULIA_TARGET_SOURCES PREPEND ${FORK_LLVM_DIR}/lib/Target/${target}/)
+  # The relinked LLVM has no SPIR-V.
+  if(NOT (UPSTREAM_SOURCE AND target STREQUAL SPIRV))
+    list(APPEND JULIA_PASSES_SOURCES ${JULIA_TARGET_SOURCES})
+  endif()
+endforeach()
 add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES})
 
 # Each mode defines llc, opt, and the library `fork`: all of LLVM with our part.

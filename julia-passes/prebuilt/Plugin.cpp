@@ -20,6 +20,7 @@
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
+#include "llvm/Target/JuliaTargets.h"
 
 using namespace llvm;
 
@@ -202,6 +203,15 @@ static void registerPinning(PassBuilder &PB) {
   PB.registerPipelineEarlySimplificationEPCallback(Add);
   PB.registerFullLinkTimeOptimizationEarlyEPCallback(Add);
 }
+
+/// A patched back end registers itself. From LLVM 21, NVPTX caches nothing that
+/// the pipeline changes.
+[[maybe_unused]] static const bool HasTargets = [] {
+  julia::registerAMDGPUTarget();
+  julia::registerNVPTXTarget(/*ClearCache=*/nullptr);
+  julia::registerSPIRVTarget();
+  return true;
+}();
 
 static const RegisterTargetPassConfigCallback CodeGenHook(
     [](TargetMachine &TM, PassManagerBase &PM, TargetPassConfig *Config) {

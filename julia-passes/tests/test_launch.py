@@ -1,8 +1,10 @@
 """The kernels of the corpus compute the right values."""
 
+import itertools
+
 from launch import cases, cpu
 from launch.device import WrongValue, cases_of
-from launch.suite import LEVELS, PROCESSORS, LaunchTest, lower
+from launch.suite import LEVELS, OTHER_LAYOUT, PROCESSORS, LaunchTest, lower
 from support import BUILDS
 
 from forklib.corpus import CORPUS
@@ -51,12 +53,9 @@ class OnGpu(LaunchTest):
 class WithoutRepair(LaunchTest):
     """Each repair is needed, and the cases notice when it is missing."""
 
-    def run_case(self, build, kernel, julia, form, level, option):
-        lowered = lower(
-            build, CORPUS / julia / form / f"{kernel}.ll", PROCESSORS[form], level, option
-        )
-        program = self.for_cpu(build, lowered)
-        KERNELS[kernel][kernel](cpu.Cpu(program, julia))
+    def run_case(self, build, source, julia, form, level, *options):
+        program = self.for_cpu(build, lower(build, source, PROCESSORS[form], level, *options))
+        KERNELS[source.stem][source.stem](cpu.Cpu(program, julia))
 
     def each_form(self):
         for build in BUILDS:
@@ -66,19 +65,19 @@ class WithoutRepair(LaunchTest):
 
     def test_alias_information(self):
         for build, julia, form in self.each_form():
+            # Under other names it is a library's, and is kept.
+            text = (CORPUS / julia / form / "callee.ll").read_text()
+            source = self.scratch / "callee.ll"
+            source.write_text(text.replace("jtbaa", "types").replace("jnoalias", "scopes"))
             with (
                 self.subTest(llvm=build.llvm, julia=julia, form=form),
                 self.assertRaises(WrongValue),
             ):
-                self.run_case(build, "callee", julia, form, 2, "no-repair-alias-info")
+                self.run_case(build, source, julia, form, 2)
 
     def test_layout(self):
         """Julia 1.12 finds this field by a byte offset; test_launch_more.py has kernels for it."""
-        for build, julia, form in self.each_form():
-            for level in LEVELS:
-                with self.subTest(llvm=build.llvm, julia=julia, form=form, level=level):
-                    arguments = build, "int128", julia, form, level, "no-repair-layout"
-                    if (julia, form) == ("1.10", "ptx"):
-                        self.assertRaises(WrongValue, self.run_case, *arguments)
-                    else:
-                        self.run_case(*arguments)
+        source = CORPUS / "1.10/ptx/int128.ll"
+        for build, level in itertools.product(BUILDS, LEVELS):
+            with self.subTest(llvm=build.llvm, level=level), self.assertRaises(WrongValue):
+                self.run_case(build, source, "1.10", "ptx", level, OTHER_LAYOUT["1.10"])

@@ -44,7 +44,7 @@ class Mlir(LaunchTest):
 
     def compare(self, module):
         lowered = self.export(self.lower(module, "chip=sm_90", "--mlir-print-debuginfo"))
-        ptx = output_of(self.build.stock / "bin/llc", *target_flags("sm_90"), input=lowered)
+        ptx = output_of(self.build.tool("llc"), *target_flags("sm_90"), input=lowered)
         self.assertEqual(self.llc(self.build, module, "sm_90").returncode, 0)
         direct = self.output.read_text()
         for trait in TRAITS:

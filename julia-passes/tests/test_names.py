@@ -62,6 +62,6 @@ class Names(LaunchTest):
             with self.subTest(llvm=build.llvm, form=form):
                 source = self.renamed(form, "refuse_dispatch")
                 message = self.assert_refused(build, source, PROCESSORS[form])
-                self.assertIn(f"\nin {IN_MESSAGES}: dynamic dispatch", message)
+                self.assertIn("\nin scaled: the global `scale` is not a constant", message)
                 self.assertIn(f"] {IN_MESSAGES} at {IN_MESSAGES}.jl:", message)
                 self.assertNotIn("\n.entry", message)

@@ -25,11 +25,11 @@ class Operations(GpuTestCase):
     def sweep(self, processor, refused_pattern, *options):
         names = list(operations.OPERATIONS)
         refused = [name for name in names if re.match(refused_pattern, name)]
-        for build in BUILDS:
-            with self.subTest("refused, each at its line", llvm=build.llvm):
-                message = self.assert_refused(build, self.write(names), processor, *options)
-                lines = map(int, re.findall(r"operations\.jl:(\d+)", message))
-                self.assertEqual(sorted({names[line - 1] for line in lines}), sorted(refused))
+        # One at a time, because a message shows only the first few causes.
+        for build, name in itertools.product(BUILDS, refused):
+            with self.subTest(name, llvm=build.llvm):
+                message = self.assert_refused(build, self.write([name]), processor, *options)
+                self.assertIn("operations.jl:1\n", message)
         others = self.write([name for name in names if name not in refused])
         for build, level in itertools.product(BUILDS, ("-O0", "-O2")):
             with self.subTest("the others compile", llvm=build.llvm, level=level):

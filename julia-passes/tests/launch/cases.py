@@ -145,7 +145,7 @@ def case_escape(g):
 
 
 def case_escape_throws_when_the_heap_is_full(g):
-    g.launch(g.array("q", ZEROS), pack("q", 100_000), throws="OutOfMemoryError")
+    g.launch(g.array("q", ZEROS), pack("q", 1_000_000), throws="OutOfMemoryError")
 
 
 def case_handler(g):

@@ -6,7 +6,6 @@ from struct import pack
 
 from .cases import BOUNDS, DOMAIN, IDS, INEXACT, ZEROS, L, N, X, changed, f16, f32, mapped
 
-HOST_TYPE = "the type of an object on the host is not known"
 
 
 def wrapped(value, bits=64):
@@ -166,10 +165,7 @@ def case_guardedtree(g):
 
 
 def case_tree(g):
-    if g.julia == "1.10":  # Its `nothing` is an address on the host.
-        g.launch(g.array("q", ZEROS), throws=HOST_TYPE)
-    else:
-        case_guardedtree(g)
+    case_guardedtree(g)
 
 
 def case_references(g):
@@ -182,18 +178,15 @@ def case_boxes(g):
 
 
 def case_boxedbool(g):
-    if g.julia == "1.10":  # Its `true` and `false` are addresses on the host.
-        g.launch(g.array("q", ZEROS), throws=HOST_TYPE)
-    else:
-        mapped(g, "q", [i % 2 if i % 3 else -1 for i in IDS])
+    mapped(g, "q", [i % 2 if i % 3 else -1 for i in IDS])
 
 
 def case_boxedfloat(g):
     mapped(g, "f", [i / 2 if i % 2 else -1 for i in IDS])
 
 
-def case_symbolic_throws(g):
-    g.launch(g.array("q", ZEROS), throws=HOST_TYPE)
+def case_symbolic(g):
+    case_guardedsymbol(g)
 
 
 def case_guardedsymbol(g):

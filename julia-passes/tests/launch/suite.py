@@ -14,6 +14,8 @@ LEVELS = (0, 2)
 
 # By the form of the IR, as the directories of the corpus name it.
 PROCESSORS = {"ptx": "sm_90", "gcn": "gfx90a", "code_llvm": "sm_90"}
+# A version that aligns Int128 the other way. With it, a layout that differs is not repaired.
+OTHER_LAYOUT = {"1.10": "julia=1.12", "1.12": "julia=1.11"}
 
 
 def lower(build, source, processor, level, *options):

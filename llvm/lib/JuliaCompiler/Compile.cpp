@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/JuliaCompiler/Compile.h"
-#include "../Transforms/Julia/LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "TargetChoice.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -19,7 +19,7 @@
 #include "llvm/JuliaCompiler/PassRunner.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
-#include "llvm/Transforms/Julia/DeviceCodeGen.h"
+#include "llvm/Transforms/Julia/DeviceTarget.h"
 #include "llvm/Transforms/Julia/Features.h"
 
 using namespace llvm;
@@ -28,64 +28,8 @@ using namespace llvm::julia;
 /// No GPU runs a larger block.
 static constexpr unsigned LargestBlock = 1024;
 
-/// Whether a key of nvvm.annotations or an attribute limits a block's threads.
-static bool isThreadBound(StringRef Name) {
-  Name.consume_front("nvvm.");
-  return Name.starts_with("maxntid") || Name.starts_with("reqntid");
-}
-
-static bool hasPTXThreadBound(const Function &F) {
-  for (Attribute Attr : F.getAttributes().getFnAttrs())
-    if (Attr.isStringAttribute() && isThreadBound(Attr.getKindAsString()))
-      return true;
-  const NamedMDNode *All = F.getParent()->getNamedMetadata("nvvm.annotations");
-  return All && any_of(All->operands(), [&](const MDNode *Node) {
-           return Node->getNumOperands() != 0 &&
-                  mdconst::dyn_extract_or_null<Function>(Node->getOperand(0)) ==
-                      &F &&
-                  any_of(Node->operands(), [](const MDOperand &Op) {
-                    const auto *Key = dyn_cast_if_present<MDString>(Op.get());
-                    return Key && isThreadBound(Key->getString());
-                  });
-         });
-}
-
-/// Leaves \p F alone if it has a bound.
-static void boundThreads(Function &F, unsigned MaxThreads) {
-  constexpr StringLiteral GroupSize = "amdgpu-flat-work-group-size";
-  if (F.getCallingConv() == CallingConv::AMDGPU_KERNEL &&
-      !F.hasFnAttribute(GroupSize) && !F.getMetadata("reqd_work_group_size"))
-    F.addFnAttr(GroupSize, "1," + utostr(MaxThreads));
-  if (F.getCallingConv() != CallingConv::PTX_Kernel || hasPTXThreadBound(F))
-    return;
-  // NVPTX has gone from the annotation to the attribute, and ignores the other.
-  F.addFnAttr("nvvm.maxntid", utostr(MaxThreads));
-  LLVMContext &Ctx = F.getContext();
-  Metadata *Annotation[] = {ValueAsMetadata::get(&F),
-                            MDString::get(Ctx, "maxntidx"),
-                            ValueAsMetadata::get(ConstantInt::get(
-                                Type::getInt32Ty(Ctx), MaxThreads))};
-  F.getParent()
-      ->getOrInsertNamedMetadata("nvvm.annotations")
-      ->addOperand(MDNode::get(Ctx, Annotation));
-}
-
-/// NVPTX caches annotations for the whole process, by the address of a module.
-/// An LLVM without the pass that clears them reads bounds from attributes.
-static void forgetAnnotations(Module &M, TargetMachine *TM) {
-  if (!TM || !TM->getTargetTriple().isNVPTX())
-    return;
-  ModulePassManager MPM;
-  consumeError(
-      PassBuilder(TM).parsePassPipeline(MPM, "nvptx-clear-annotation-cache"));
-  ModuleAnalysisManager MAM;
-  MAM.registerPass([] { return PassInstrumentationAnalysis(); });
-  MPM.run(M, MAM);
-}
-
 static bool hasKernelsOrLibraries(const DeviceOptions &Opts) {
-  return !Opts.Kernels.empty() || !Opts.Libraries.empty() ||
-         !Opts.LibraryBuffers.empty();
+  return !Opts.Kernels.empty() || !Opts.Libraries.empty();
 }
 
 static Error runDevicePipeline(InputModule &Input, TargetMachine *TM,
@@ -144,13 +88,18 @@ static Error lower(InputModule &Input, TargetMachine *TM,
     if (M.getDataLayoutStr().empty())
       M.setDataLayout(TM->createDataLayout());
   }
-  forgetAnnotations(M, TM);
+  std::unique_ptr<DeviceTarget> Target = TM ? DeviceTarget::create(*TM) : nullptr;
+  if (Target)
+    Target->forget(M);
   Error Result = Opts.Pipeline ? runGivenPipeline(M, TM, Opts)
                                : runDevicePipeline(Input, TM, Opts.Device);
+  if (!Target)
+    return Result;
   if (!Result && Opts.MaxThreads)
     for (Function &F : M)
-      boundThreads(F, Opts.MaxThreads);
-  forgetAnnotations(M, TM);
+      if (F.getCallingConv() == Target->getKernelConvention())
+        Target->boundThreads(F, Opts.MaxThreads);
+  Target->forget(M);
   return Result;
 }
 
@@ -195,7 +144,8 @@ static Error compileTo(MemoryBufferRef Buffer, const CompileOptions &Opts,
         return lower(Input, TM.get(), Opts);
       }))
     return E;
-  if (StringRef Feature = TM ? getMissingFeature(*Input.M, *TM) : "";
+  std::unique_ptr<DeviceTarget> Target = TM ? DeviceTarget::create(*TM) : nullptr;
+  if (StringRef Feature = Target ? Target->getMissingFeature(*Input.M) : "";
       !Feature.empty()) {
     CompileOptions Raised = Opts;
     Raised.Features += ((Opts.Features.empty() ? "" : ",") + Feature).str();

@@ -9,6 +9,7 @@
 #include "llvm-c/Transforms/Julia.h"
 #include "llvm/JuliaCompiler/Compile.h"
 #include "llvm/Support/CBindingWrapping.h"
+#include "llvm/Passes/JuliaPipelines.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -108,12 +109,12 @@ static Expected<CompileOptions> settle(const PendingOptions &Pending) {
   if (Pending.Output > LLVMJuliaOutputBitcode)
     return createStringError("unknown kind of output");
   Opts.Output = static_cast<OutputKind>(Pending.Output);
-  if (Error E = DeviceOptions::parse("julia-device", Pending.PassOptions)
+  if (Error E = parseDeviceOptions("julia-device", Pending.PassOptions)
                     .moveInto(Opts.Device))
     return std::move(E);
   append_range(Opts.Device.Kernels, Pending.Kernels);
   for (const std::unique_ptr<MemoryBuffer> &Library : Pending.Libraries)
-    Opts.Device.LibraryBuffers.push_back(*Library);
+    Opts.Device.Libraries.push_back({"", MemoryBuffer::getMemBuffer(*Library)});
   return Opts;
 }
 

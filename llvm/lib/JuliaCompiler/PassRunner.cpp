@@ -43,7 +43,7 @@ void PassRunner::registerAnalyses() {
   if (TM && isDeviceTriple(TM->getTargetTriple())) {
     AAManager AA;
     cantFail(PB.parseAAPipeline(AA, CommonAliasAnalyses));
-    registerDeviceAliasAnalysis(AA, FAM, TM->getTargetTriple());
+    registerDeviceAliasAnalysis(AA, FAM, *TM);
     setAliasAnalyses(std::move(AA));
   }
   PB.registerModuleAnalyses(MAM);

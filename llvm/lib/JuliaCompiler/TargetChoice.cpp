@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TargetChoice.h"
-#include "../Transforms/Julia/LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Transforms/Julia/LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "TargetChoice.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/Module.h"
@@ -17,6 +17,7 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
 #include "llvm/Transforms/Julia/PrintedIR.h"
+#include "llvm/Passes/JuliaPipelines.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -33,7 +34,7 @@ static bool showsSignsOfJulia(StringRef Contents) {
 
 static Error checkForCodeGen(const Module &M, const Triple &Target,
                              StringRef OwnLayout) {
-  if (getDefaultDeviceSelection() == DeviceSelection::Off)
+  if (getDeviceFlags().Selection == DeviceSelection::Off)
     return Error::success();
   if (isDeviceTriple(Target)) {
     if (Error E = checkIsRaw(M))

@@ -15,14 +15,14 @@
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/DeviceCodeGen.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 static DeviceOptions getHookOptions(unsigned Level) {
-  DeviceOptions Opts;
+  DeviceOptions Opts = getDeviceFlags();
   Opts.Level = Level;
-  Opts.Selection = getDefaultDeviceSelection();
   return Opts;
 }
 
@@ -37,6 +37,7 @@ public:
       : ModulePass(ID), TM(TM) {}
 
   StringRef getPassName() const override { return "Lower Julia IR"; }
+  /// runOnModule changes nothing, and no analysis has run before it.
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.setPreservesAll();
   }
@@ -75,9 +76,11 @@ bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
   bool Changed = needsDeviceLowering(M, Opts);
   if (Changed)
     runPipeline(M, TM, std::move(Opts));
-  if (isLowered(M))
-    Changed |= prepareForCodeGen(M, TM);
-  return Changed;
+  std::unique_ptr<DeviceTarget> Target =
+      isLowered(M) ? DeviceTarget::create(TM) : nullptr;
+  if (Target)
+    prepareForCodeGen(M, *Target);
+  return Changed || Target;
 }
 
 void julia::addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM) {
@@ -86,8 +89,10 @@ void julia::addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM) {
 }
 
 void julia::addMachineGuards(TargetPassConfig &Config) {
-  if (getDefaultDeviceSelection() != DeviceSelection::Off)
-    insertMachineGuards(Config);
+  if (std::unique_ptr<DeviceTarget> Target =
+          DeviceTarget::create(Config.getTM<TargetMachine>());
+      Target && getDeviceFlags().Selection != DeviceSelection::Off)
+    Target->addMachineGuards(Config);
 }
 
 void julia::addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
@@ -96,5 +101,5 @@ void julia::addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
     return;
   DeviceOptions Opts = getHookOptions(Level.getSpeedupLevel());
   Opts.PreLink = PreLink;
-  MPM.addPass(DevicePipelinePass(std::move(Opts), TM));
+  MPM.addPass(DevicePipelinePass(std::move(Opts), TM, /*IsImplicit=*/true));
 }

@@ -7,13 +7,14 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// Stands in for JuliaCodeGenHook.cpp when LLVM_ENABLE_JULIA is off, so that
-/// the callers need no conditions.
+/// Stands in for JuliaCodeGenHook.cpp and the targets' folders Julia when
+/// LLVM_ENABLE_JULIA is off, so that the callers need no conditions.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Passes/JuliaCodeGenHook.h"
 #include "llvm/Passes/OptimizationLevel.h"
+#include "llvm/Target/JuliaTargets.h"
 
 using namespace llvm;
 
@@ -23,3 +24,9 @@ void julia::addMachineGuards(TargetPassConfig &) {}
 
 void julia::addDeviceLowering(ModulePassManager &, TargetMachine *,
                               OptimizationLevel, bool) {}
+
+void julia::registerAMDGPUTarget() {}
+
+void julia::registerNVPTXTarget(void (*)(const Module *)) {}
+
+void julia::registerSPIRVTarget() {}

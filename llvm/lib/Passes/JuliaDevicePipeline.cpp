@@ -13,6 +13,8 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/Dialect.h"
+#include "llvm/Transforms/Julia/DeviceTarget.h"
+#include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -29,119 +31,88 @@ struct BorrowedInstrumentation : PassInstrumentationAnalysis {
   PassInstrumentation Outer;
 };
 
-/// Collects passes, and runs them whenever the next ones depend on the module.
-/// They get analysis managers of their own, because the caller's would consult
-/// the target's alias analysis.
-class DeviceRun {
+/// The list of passes. It depends on the options and the target, and not on the
+/// module.
+class DevicePipelineBuilder {
 public:
-  DeviceRun(Module &M, PassInstrumentation Listeners, TargetMachine &TM,
-            const DevicePlan &Plan);
+  DevicePipelineBuilder(const DeviceOptions &Given, const DeviceTarget &Target,
+                        TargetMachine &TM);
 
-  void prepare(const DeviceOptions &Given);
+  void prepare();
   void optimize(unsigned Level);
   void lower();
+  /// All three.
+  ModulePassManager &build();
+
+  PassBuilder PB;
+  ModulePassManager MPM;
 
 private:
   template <typename... PassTs> void add() {
     (MPM.addPass(PassTs(Opts, &TM)), ...);
   }
-  void add(ArrayRef<PipelineRow> Rows) {
-    addRows(MPM, Rows, getPipelineOptions(Opts.Level), Release);
-  }
-  void addTargetPasses(StringRef Names);
-  PipelineOptions getPipelineOptions(unsigned Level) const;
-  void runPasses() { std::exchange(MPM, ModulePassManager()).run(M, MAM); }
+  void add(ArrayRef<PipelineRow> Rows);
+  void addTargetPasses(ArrayRef<StringRef> Names);
 
-  Module &M;
+  DeviceOptions Opts;
+  const DeviceTarget &Target;
   TargetMachine &TM;
-  const DeviceOptions &Opts;
-  DevicePassNames TargetPasses;
-  ReleaseSet Release;
-  PassBuilder PB;
-  LoopAnalysisManager LAM;
-  FunctionAnalysisManager FAM;
-  CGSCCAnalysisManager CGAM;
-  ModuleAnalysisManager MAM;
-  ModulePassManager MPM;
 };
 } // namespace
 
-DeviceRun::DeviceRun(Module &M, PassInstrumentation Listeners,
-                     TargetMachine &TM, const DevicePlan &Plan)
-    : M(M), TM(TM), Opts(Plan.Opts), TargetPasses(Plan.TargetPasses),
-      Release(ReleaseSet::of(*Opts.Common.Julia)), PB(&TM) {
-  // The first registration of an analysis is the one that counts.
-  auto Borrow = [&] { return BorrowedInstrumentation(Listeners); };
-  LAM.registerPass(Borrow);
-  FAM.registerPass(Borrow);
-  CGAM.registerPass(Borrow);
-  MAM.registerPass(Borrow);
-  AAManager AA;
-  cantFail(PB.parseAAPipeline(AA, "basic-aa,scoped-noalias-aa,tbaa"));
-  registerDeviceAliasAnalysis(AA, FAM, TM.getTargetTriple());
-  FAM.registerPass([&] { return std::move(AA); });
-
-  PB.registerModuleAnalyses(MAM);
-  PB.registerCGSCCAnalyses(CGAM);
-  PB.registerFunctionAnalyses(FAM);
-  PB.registerLoopAnalyses(LAM);
-  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+DevicePipelineBuilder::DevicePipelineBuilder(const DeviceOptions &Given,
+                                             const DeviceTarget &Target,
+                                             TargetMachine &TM)
+    : PB(&TM), Opts(Given), Target(Target), TM(TM) {
+  auto Resolve = [](FloatPolicy &Policy, bool IsNative) {
+    if (Policy == FloatPolicy::Auto)
+      Policy = IsNative ? FloatPolicy::Keep : FloatPolicy::Demote;
+  };
+  Resolve(Opts.Common.FP16, Target.hasHalfArithmetic());
+  Resolve(Opts.Common.BF16, Target.hasBFloatArithmetic());
 }
 
-PipelineOptions DeviceRun::getPipelineOptions(unsigned Level) const {
-  PipelineOptions Result;
-  Result.Passes = Opts.Common;
-  Result.Level = Level;
-  return Result;
+void DevicePipelineBuilder::add(ArrayRef<PipelineRow> Rows) {
+  PipelineOptions ForRows;
+  ForRows.Passes = Opts.Common;
+  addRows(MPM, Rows, ForRows, ReleaseSet::only(12));
 }
 
 /// These belong to the extension points of the default pipelines, which llc
-/// never builds. An unpatched LLVM does not have all of them.
-void DeviceRun::addTargetPasses(StringRef Names) {
-  for (StringRef Name : split(Names, ','))
-    if (!Name.empty())
-      consumeError(PB.parsePassPipeline(MPM, Name));
+/// never builds.
+void DevicePipelineBuilder::addTargetPasses(ArrayRef<StringRef> Names) {
+  for (StringRef Name : Names)
+    cantFail(PB.parsePassPipeline(MPM, Name));
 }
 
-void DeviceRun::prepare(const DeviceOptions &Given) {
-  addTargetPasses(TargetPasses.ClearCache);
-  // A guess at the version is not good enough for the layout, nor for the tags
-  // of boxes. These passes ask for it if it matters.
-  auto HasNewTags = [&](const DeviceOptions &With) {
-    return Dialect::get(M, With.Common.Julia)
-        ->mustHave(Feature::NothingHasSmallTag);
-  };
-  const DeviceOptions &ForTags =
-      HasNewTags(Opts) == HasNewTags(Given) ? Opts : Given;
-  MPM.addPass(DeviceLayoutPass(Given, &TM));
-  add<DeviceRetargetPass, DeviceKernelsPass, DeviceLinkPass, DeviceRuntimePass,
-      DeviceBuiltinsPass, DeviceThrowsPass, DeviceHandlersPass>();
-  MPM.addPass(DeviceBoxesPass(ForTags, &TM));
-  MPM.addPass(DeviceConstantsPass(ForTags, &TM));
-  add<DeviceCallsPass>();
-  addTargetPasses(TargetPasses.Early);
+void DevicePipelineBuilder::prepare() {
+  add<DeviceBeginPass, DeviceLayoutPass, DeviceRetargetPass, DeviceKernelsPass,
+      DeviceLinkPass, DeviceRuntimePass, DeviceBuiltinsPass, DeviceThrowsPass,
+      DeviceHandlersPass, DeviceBoxesPass, DeviceConstantsPass,
+      DeviceCallsPass>();
+  addTargetPasses(Target.getEarlyPasses());
   add({{"F", "jl-expand-atomic-modify"}});
-  runPasses();
 }
 
-void DeviceRun::optimize(unsigned Level) {
+void DevicePipelineBuilder::optimize(unsigned Level) {
+  PipelineOptions ForRows;
+  ForRows.Level = Level;
   if (Level == 0)
     add({{"M", "always-inline"}});
   else
-    add(selectRows(getPipelineOptions(Level), Release, /*Device=*/true));
+    add(selectRows(ForRows, ReleaseSet::of(Version{12, 5}), /*Device=*/true));
   // Inlining shows more code to end in a throw, and the optimizers make calls
   // of math functions.
   add<DeviceThrowsPass>();
-  if (!Opts.Libraries.empty() || !Opts.LibraryBuffers.empty()) {
+  if (!Opts.Libraries.empty()) {
     add<DeviceLinkPass>();
-    addTargetPasses(TargetPasses.Early);
+    addTargetPasses(Target.getEarlyPasses());
   }
   add({{"M", "always-inline"}, {"F", "instsimplify dce"}});
   add<DeviceLegalizePass>();
-  runPasses();
 }
 
-void DeviceRun::lower() {
+void DevicePipelineBuilder::lower() {
   add<DeviceCheckPass, DeviceObjectsPass, DeviceExceptionsPass>();
   add({{"M", "always-inline"}, {"F", "jl-late-gc-cleanup"}});
   add<DeviceStatePass, DeviceAddrspacesPass>();
@@ -159,34 +130,93 @@ void DeviceRun::lower() {
   add<DeviceLegalizePass>();
   add({{"F", "jl-demote-float16"}});
   add<DeviceFinishPass>();
-  addTargetPasses(TargetPasses.Late);
-  addTargetPasses(TargetPasses.ClearCache);
-  runPasses();
+  addTargetPasses(Target.getLatePasses());
+}
+
+ModulePassManager &DevicePipelineBuilder::build() {
+  prepare();
+  optimize(Opts.Level);
+  if (Opts.Level < 2)
+    add<DeviceRetryPass>();
+  lower();
+  return MPM;
+}
+
+/// The passes get analysis managers of their own, because the caller's would
+/// consult the target's alias analysis.
+static void runPasses(DevicePipelineBuilder &Builder, Module &M,
+                      const TargetMachine &TM, ModuleAnalysisManager &Outer) {
+  PassInstrumentation Listeners =
+      Outer.getResult<PassInstrumentationAnalysis>(M);
+  // The caller's results are about functions that will be gone.
+  Outer.invalidate(M, PreservedAnalyses::none());
+
+  LoopAnalysisManager LAM;
+  FunctionAnalysisManager FAM;
+  CGSCCAnalysisManager CGAM;
+  ModuleAnalysisManager MAM;
+  // The first registration of an analysis is the one that counts.
+  auto Borrow = [&] { return BorrowedInstrumentation(Listeners); };
+  LAM.registerPass(Borrow);
+  FAM.registerPass(Borrow);
+  CGAM.registerPass(Borrow);
+  MAM.registerPass(Borrow);
+  PassBuilder &PB = Builder.PB;
+  AAManager AA;
+  cantFail(PB.parseAAPipeline(AA, "basic-aa,scoped-noalias-aa,tbaa"));
+  registerDeviceAliasAnalysis(AA, FAM, TM);
+  FAM.registerPass([&] { return std::move(AA); });
+  PB.registerModuleAnalyses(MAM);
+  PB.registerCGSCCAnalyses(CGAM);
+  PB.registerFunctionAnalyses(FAM);
+  PB.registerLoopAnalyses(LAM);
+  PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+  Builder.MPM.run(M, MAM);
 }
 
 PreservedAnalyses DevicePipelinePass::run(Module &M,
                                           ModuleAnalysisManager &AM) {
   if (!needsDeviceLowering(M, Opts))
     return PreservedAnalyses::all();
-  // The caller's results are about functions that will be gone.
-  PassInstrumentation Listeners = AM.getResult<PassInstrumentationAnalysis>(M);
-  AM.invalidate(M, PreservedAnalyses::none());
-  std::optional<DevicePlan> Plan = planDeviceLowering(M, Opts, TM);
-  if (!Plan)
+  // Each pass would report a bad target or version again.
+  std::unique_ptr<DeviceTarget> Target;
+  withDeviceModule(M, Opts, TM,
+                   [&](DeviceModule &) { Target = DeviceTarget::create(*TM); });
+  if (!Target)
     return PreservedAnalyses::none();
-
-  DeviceRun Run(M, Listeners, *TM, *Plan);
-  Run.prepare(Opts);
-  if (!M.empty())
-    Run.optimize(Opts.Level);
-  // What a device cannot run is often dead, which only optimization shows.
-  if (Opts.Level < 2 && hasRefusals(M, Plan->Opts, TM))
-    Run.optimize(2);
-  Run.lower();
+  if (Error E = readLibraries(Opts)) {
+    reportError(M, ErrorKind::Option, toString(std::move(E)));
+    removeAllCode(M);
+    return PreservedAnalyses::none();
+  }
+  DevicePipelineBuilder Builder(Opts, *Target, *TM);
+  Builder.build();
+  runPasses(Builder, M, *TM, AM);
   return PreservedAnalyses::none();
 }
 
 void DevicePipelinePass::printPipeline(
+    raw_ostream &OS, function_ref<StringRef(StringRef)> MapClassName) {
+  if (std::unique_ptr<DeviceTarget> Target =
+          TM && !IsImplicit ? DeviceTarget::create(*TM) : nullptr)
+    return DevicePipelineBuilder(Opts, *Target, *TM)
+        .build()
+        .printPipeline(OS, MapClassName);
+  PassInfoMixin::printPipeline(OS, MapClassName);
+  printOptions(OS, Opts.getItems());
+}
+
+PreservedAnalyses DeviceRetryPass::run(Module &M, ModuleAnalysisManager &AM) {
+  if (hasRefusals(M, Opts, TM)) {
+    std::unique_ptr<DeviceTarget> Target = DeviceTarget::create(*TM);
+    DevicePipelineBuilder Builder(Opts, *Target, *TM);
+    Builder.optimize(2);
+    runPasses(Builder, M, *TM, AM);
+  }
+  return PreservedAnalyses::none();
+}
+
+void DeviceRetryPass::printPipeline(
     raw_ostream &OS, function_ref<StringRef(StringRef)> MapClassName) {
   PassInfoMixin::printPipeline(OS, MapClassName);
   printOptions(OS, Opts.getItems());

@@ -1,6 +1,7 @@
 # What Julia support adds to LLVMPasses.
 set(JULIA_PASSES_SOURCES
   JuliaCodeGenHook.cpp
+  JuliaDeviceFlags.cpp
   JuliaDevicePipeline.cpp
   JuliaPipeline.cpp
   JuliaPipelineBuilder.cpp

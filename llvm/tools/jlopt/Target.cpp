@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Target.h"
-#include "../../lib/Transforms/Julia/LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "Arguments.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/WithColor.h"

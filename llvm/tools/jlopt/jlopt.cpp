@@ -12,7 +12,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../../lib/Transforms/Julia/LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "Arguments.h"
 #include "JuliaInstallation.h"
 #include "Pipeline.h"

@@ -12,6 +12,7 @@
 #include "llvm/JuliaCompiler/Compile.h"
 #include "llvm/JuliaCompiler/Input.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Passes/JuliaPipelines.h"
 
 using namespace llvm;
 
@@ -45,7 +46,7 @@ Expected<std::unique_ptr<Module>> downgrade::readInput(MemoryBufferRef Buffer,
   if (!Input)
     return Input.takeError();
   julia::CompileOptions Opts;
-  Opts.Device.Selection = julia::getDefaultDeviceSelection();
+  Opts.Device = julia::getDeviceFlags();
   if (!julia::needsDeviceLowering(*Input->M, Opts.Device))
     return std::move(Input->M);
 

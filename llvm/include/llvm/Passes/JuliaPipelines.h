@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The two pipelines for Julia IR. Which passes they run depends on the Julia
-/// that wrote the module, so each is a pass that settles the version first.
+/// The two pipelines for Julia IR. Each is a pass: that for a CPU depends on the
+/// Julia that wrote the module, and that for a GPU leaves other modules alone.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -69,11 +69,41 @@ private:
   PipelineOptions Opts;
 };
 
+/// The options that the flags -julia-lower, -julia-link and so on give.
+DeviceOptions getDeviceFlags();
+
+/// Those options, with the items of \p Text in their place.
+Expected<DeviceOptions> parseDeviceOptions(StringRef PassName, StringRef Text);
+
+/// Reads the libraries of \p Opts that are only paths so far.
+Error readLibraries(DeviceOptions &Opts);
+
 /// Optimizes a module and lowers it for a GPU. Does nothing to a module that is
 /// not Julia's or is already lowered.
 class DevicePipelinePass : public PassInfoMixin<DevicePipelinePass> {
 public:
-  DevicePipelinePass(DeviceOptions Opts, TargetMachine *TM)
+  /// \p IsImplicit is for a pipeline that is meant for any module.
+  DevicePipelinePass(DeviceOptions Opts, TargetMachine *TM,
+                     bool IsImplicit = false)
+      : Opts(std::move(Opts)), TM(TM), IsImplicit(IsImplicit) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM);
+  /// Prints the passes one by one, unless this is implicit.
+  void printPipeline(raw_ostream &OS,
+                     function_ref<StringRef(StringRef)> MapClassName);
+  static bool isRequired() { return true; }
+
+private:
+  DeviceOptions Opts;
+  TargetMachine *TM;
+  bool IsImplicit;
+};
+
+/// Optimizes at level 2 if jl-device-check would refuse the module. What a
+/// device cannot run is often dead, which only optimization shows.
+class DeviceRetryPass : public PassInfoMixin<DeviceRetryPass> {
+public:
+  DeviceRetryPass(DeviceOptions Opts, TargetMachine *TM)
       : Opts(std::move(Opts)), TM(TM) {}
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM);

@@ -11,85 +11,64 @@ add_llvm_component_library(LLVMJuliaTransforms
   Analysis/RootUses.cpp
   Analysis/SafepointCalls.cpp
   Analysis/StackRoots.cpp
-  CPU/CPUFeatures.cpp
   CPU/CloneAnnotation.cpp
   CPU/CloneChecks.cpp
   CPU/CloneFunctions.cpp
   CPU/CloneTables.cpp
   CPU/CloneTargets.cpp
   CPU/ConstantUses.cpp
+  CPU/CPUFeatures.cpp
   CPU/MultiVersioning.cpp
   CPU/PinABI.cpp
   CPU/WideArguments.cpp
-  Device/AddressFlow.cpp
-  Device/Addrspaces.cpp
-  Device/AliasAnalysis.cpp
-  Device/Alignment.cpp
-  Device/AllocationRemarks.cpp
-  Device/AMDGPUBranchGuard.cpp
-  Device/AMDGPUGuards.cpp
-  Device/AMDGPULibraries.cpp
-  Device/Atomics.cpp
-  Device/Barriers.cpp
-  Device/Boxes.cpp
-  Device/Builtins.cpp
-  Device/CallPaths.cpp
-  Device/Calls.cpp
-  Device/Check.cpp
-  Device/Constants.cpp
-  Device/DebugInfo.cpp
-  Device/DeviceCodeGen.cpp
+  Device/Analysis/AddressFlow.cpp
+  Device/Analysis/AliasAnalysis.cpp
+  Device/Analysis/AllocationRemarks.cpp
+  Device/Analysis/CallPaths.cpp
+  Device/Analysis/ExceptionNames.cpp
+  Device/Analysis/HandlerRegions.cpp
+  Device/Analysis/HostAddresses.cpp
+  Device/Analysis/HostObjects.cpp
+  Device/Analysis/Identities.cpp
+  Device/Analysis/Messages.cpp
+  Device/Analysis/Mistakes.cpp
+  Device/Analysis/StackObjects.cpp
+  Device/Check/Check.cpp
+  Device/Check/Explanation.cpp
+  Device/Check/Selectable.cpp
   Device/DeviceModule.cpp
   Device/DeviceOptions.cpp
   Device/DeviceTarget.cpp
-  Device/ExceptionNames.cpp
-  Device/Exceptions.cpp
-  Device/Explanation.cpp
-  Device/Finish.cpp
-  Device/GlobalBytes.cpp
-  Device/HandlerRegions.cpp
-  Device/Handlers.cpp
-  Device/Heap.cpp
   Device/Hooks.cpp
-  Device/HostAddresses.cpp
-  Device/HostObjects.cpp
-  Device/Identities.cpp
-  Device/Kernels.cpp
-  Device/Layout.cpp
-  Device/Legalize.cpp
-  Device/LegalizeArithmetic.cpp
-  Device/LegalizeAtomics.cpp
-  Device/Link.cpp
-  Device/Messages.cpp
-  Device/Mistakes.cpp
-  Device/ModuleEdits.cpp
-  Device/Objects.cpp
-  Device/Peephole.cpp
+  Device/Lower/Addrspaces.cpp
+  Device/Lower/Barriers.cpp
+  Device/Lower/DeviceCodeGen.cpp
+  Device/Lower/Exceptions.cpp
+  Device/Lower/Finish.cpp
+  Device/Lower/Heap.cpp
+  Device/Lower/Legalize.cpp
+  Device/Lower/LegalizeArithmetic.cpp
+  Device/Lower/LegalizeAtomics.cpp
+  Device/Lower/Objects.cpp
+  Device/Lower/Peephole.cpp
+  Device/Lower/State.cpp
+  Device/Lower/Unwind.cpp
   Device/Placeholders.cpp
-  Device/PTX.cpp
-  Device/PTXAtomics.cpp
-  Device/PTXFastMath.cpp
-  Device/PTXGuards.cpp
-  Device/PTXLimits.cpp
-  Device/Retarget.cpp
-  Device/Runtime.cpp
-  Device/Selectable.cpp
-  Device/Signatures.cpp
-  Device/SPIRV.cpp
-  Device/SPIRVAggregates.cpp
-  Device/SPIRVAtomics.cpp
-  Device/SPIRVCheck.cpp
-  Device/SPIRVGlobals.cpp
-  Device/SPIRVIntegers.cpp
-  Device/SPIRVIntrinsics.cpp
-  Device/SPIRVPrintf.cpp
-  Device/StackObjects.cpp
-  Device/State.cpp
+  Device/Prepare/Alignment.cpp
+  Device/Prepare/Begin.cpp
+  Device/Prepare/Boxes.cpp
+  Device/Prepare/Builtins.cpp
+  Device/Prepare/Calls.cpp
+  Device/Prepare/Constants.cpp
+  Device/Prepare/Handlers.cpp
+  Device/Prepare/Kernels.cpp
+  Device/Prepare/Layout.cpp
+  Device/Prepare/Link.cpp
+  Device/Prepare/Retarget.cpp
+  Device/Prepare/Runtime.cpp
+  Device/Prepare/ThrowEffects.cpp
+  Device/Prepare/Throws.cpp
   Device/Symbols.cpp
-  Device/TargetIntrinsics.cpp
-  Device/ThrowEffects.cpp
-  Device/Throws.cpp
-  Device/Unwind.cpp
   Dialect/AddressSpaces.cpp
   Dialect/Annotations.cpp
   Dialect/BuiltinFacts.cpp
@@ -132,8 +111,8 @@ add_llvm_component_library(LLVMJuliaTransforms
   Lower/DemoteFloat16.cpp
   Lower/ExpandAtomicModify.cpp
   Lower/LowerExcHandlers.cpp
-  Lower/LowerPTLS.cpp
   Lower/LoweringUtils.cpp
+  Lower/LowerPTLS.cpp
   Lower/RemoveAddrspaces.cpp
   Lower/RemoveNI.cpp
   Lower/ThreadAdoption.cpp
@@ -154,6 +133,12 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/SlotPromoter.cpp
   Optimize/SourcePlace.cpp
   Optimize/StackLifetimes.cpp
+  Utils/Atomics.cpp
+  Utils/GlobalBytes.cpp
+  Utils/IndirectBranches.cpp
+  Utils/IntrinsicTables.cpp
+  Utils/ModuleEdits.cpp
+  Utils/Signatures.cpp
   Verify/Frames.cpp
   Verify/LiveValues.cpp
   Verify/References.cpp
@@ -171,7 +156,6 @@ add_llvm_component_library(LLVMJuliaTransforms
   LINK_COMPONENTS
   Analysis
   AsmParser
-  CodeGen
   Core
   IRReader
   Linker

@@ -13,7 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../../../lib/Passes/JuliaPasses.h"
-#include "../../../lib/Transforms/Julia/LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "RunPass.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticPrinter.h"

@@ -144,12 +144,12 @@ JuliaLowerPass::getOptions(Operation *module) {
   std::string text = "level=" + std::to_string(level);
   if (!version.empty())
     text += ";julia=" + version;
-  if (llvm::Error error = llvm::julia::DeviceOptions::parse(getArgument(), text)
-                              .moveInto(options.Device))
+  if (llvm::Error error = options.Device.parse(getArgument(), text))
     return emitError(module->getLoc(), llvm::toString(std::move(error)));
   if (heap.hasValue())
     options.Device.HeapSize = heap;
-  llvm::append_range(options.Device.Libraries, libraries);
+  for (const std::string &path : libraries)
+    options.Device.Libraries.push_back({path});
 
   options.Output = llvm::julia::OutputKind::Bitcode;
   options.OnWarningContext = module;

@@ -16,7 +16,7 @@
 #ifndef LLVM_TRANSFORMS_JULIA_DEVICE_H
 #define LLVM_TRANSFORMS_JULIA_DEVICE_H
 
-#include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Transforms/Julia/PassOptions.h"
 #include <vector>
 
@@ -30,40 +30,39 @@ namespace julia {
 /// Which modules the device pipeline takes.
 enum class DeviceSelection : uint8_t { Detect, Marked, Off };
 
+/// Bitcode, or IR as text, to link what a module needs from.
+struct DeviceLibrary {
+  /// Empty for one that is only in memory, which has no textual form.
+  std::string Path;
+  /// Null-terminated. Whoever builds the pipeline reads it.
+  std::shared_ptr<const MemoryBuffer> Contents = nullptr;
+};
+
 struct DeviceOptions {
-  /// Takes the defaults from the -julia-* flags.
-  DeviceOptions();
+  static constexpr uint64_t DefaultHeapSize = 8 << 20;
 
   PassOptions Common;
   unsigned Level = 2;
   DeviceSelection Selection = DeviceSelection::Detect;
   /// The bytes of the arena that objects are allocated in.
-  uint64_t HeapSize;
+  uint64_t HeapSize = DefaultHeapSize;
   /// The bytes of a kernel state that the kernels take even if nothing in the
   /// module reads it, or 0.
-  uint64_t KernelState;
+  uint64_t KernelState = 0;
   /// Further kernels. An empty name only keeps one from being inferred.
   std::vector<std::string> Kernels;
-  /// Bitcode files to link what the module needs from.
-  std::vector<std::string> Libraries;
-  /// The same from memory, null-terminated. These have no textual form.
-  std::vector<MemoryBufferRef> LibraryBuffers;
+  std::vector<DeviceLibrary> Libraries;
   /// Leave functions without a body to the linker.
   bool PreLink = false;
   /// Keep all debug info, even if the assembler then stops optimizing.
   bool FullDebugInfo = false;
   /// Warn of what is allocated on the heap.
   bool WarnOfHeap = false;
-  /// Turning these off miscompiles. It shows that a test depends on them.
-  bool RepairAliasInfo = true;
-  bool RepairLayout = true;
 
-  static Expected<DeviceOptions> parse(StringRef PassName, StringRef Text);
+  /// Changes what the items of \p Text name.
+  Error parse(StringRef PassName, StringRef Text);
   SmallVector<std::string> getItems() const;
 };
-
-/// The value of -julia-lower.
-DeviceSelection getDefaultDeviceSelection();
 
 /// Whether \p T is a GPU whose target machine runs the device pipeline.
 bool isDeviceTriple(const Triple &T);
@@ -71,24 +70,16 @@ bool isDeviceTriple(const Triple &T);
 /// Whether the device pipeline takes \p M.
 bool needsDeviceLowering(const Module &M, const DeviceOptions &Opts);
 
-/// The target's own IR passes, as pipeline text.
-struct DevicePassNames {
-  /// For the start and the end, if this LLVM has it.
-  StringRef ClearCache;
-  /// Before optimization, and again after linking.
-  StringRef Early;
-  /// At the very end.
-  StringRef Late;
-};
-
 /// A module on its way to a device; private to the passes.
 struct DeviceModule;
 
 /// Calls \p Action if the target machine and the version are valid. Otherwise
-/// reports an error, and leaves nothing for a back end to trip over.
+/// reports an error, and leaves nothing for a back end to trip over. Unless
+/// \p Assumes, the dialect has all the versions that DeviceBeginPass left open.
 void withDeviceModule(Module &M, const DeviceOptions &Opts,
                       const TargetMachine *TM,
-                      function_ref<void(DeviceModule &)> Action);
+                      function_ref<void(DeviceModule &)> Action,
+ bool Assumes = true);
 
 template <typename DerivedT> class DevicePass : public PassInfoMixin<DerivedT> {
 public:
@@ -96,7 +87,7 @@ public:
       : Opts(std::move(Opts)), TM(TM) {}
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    withDeviceModule(M, Opts, TM, DerivedT::lower);
+    withDeviceModule(M, Opts, TM, DerivedT::lower, DerivedT::AssumesVersion);
     return PreservedAnalyses::none();
   }
 
@@ -108,15 +99,26 @@ public:
 
   static bool isRequired() { return true; }
 
+  /// Whether the newest version that fits an unmarked module will do.
+  static constexpr bool AssumesVersion = true;
+
 private:
   DeviceOptions Opts;
   const TargetMachine *TM;
+};
+
+/// Verifies the input. Passes erase the clues to the version, so this notes in
+/// an unmarked module which versions fit it.
+struct DeviceBeginPass : DevicePass<DeviceBeginPass> {
+  using DevicePass::DevicePass;
+  static void lower(DeviceModule &DM);
 };
 
 /// Gives the module the target's data layout, and keeps Julia's offsets where
 /// the two disagree.
 struct DeviceLayoutPass : DevicePass<DeviceLayoutPass> {
   using DevicePass::DevicePass;
+  static constexpr bool AssumesVersion = false;
   static void lower(DeviceModule &DM);
 };
 
@@ -169,12 +171,14 @@ struct DeviceHandlersPass : DevicePass<DeviceHandlersPass> {
 /// atomic accesses plain.
 struct DeviceBoxesPass : DevicePass<DeviceBoxesPass> {
   using DevicePass::DevicePass;
+  static constexpr bool AssumesVersion = false;
   static void lower(DeviceModule &DM);
 };
 
 /// Folds the addresses of types and singletons, and questions about the CPU.
 struct DeviceConstantsPass : DevicePass<DeviceConstantsPass> {
   using DevicePass::DevicePass;
+  static constexpr bool AssumesVersion = false;
   static void lower(DeviceModule &DM);
 };
 
@@ -236,23 +240,10 @@ struct DeviceFinishPass : DevicePass<DeviceFinishPass> {
   static void lower(DeviceModule &DM);
 };
 
-/// What the device pipeline settles before it runs a pass.
-struct DevicePlan {
-  /// With a version, and without "auto" for a 16-bit type.
-  DeviceOptions Opts;
-  DevicePassNames TargetPasses;
-};
-
-/// Without a stated version, takes the newest that fits the module. Fails as
-/// withDeviceModule does.
-std::optional<DevicePlan> planDeviceLowering(Module &M,
-                                             const DeviceOptions &Opts,
-                                             const TargetMachine *TM);
-
 /// Adds the alias analysis that must be used in place of the target's own while
-/// Julia's address spaces exist. Planning must have succeeded for \p T.
+/// Julia's address spaces exist.
 void registerDeviceAliasAnalysis(AAManager &AA, FunctionAnalysisManager &FAM,
-                                 const Triple &T);
+                                 const TargetMachine &TM);
 
 /// Whether DeviceCheckPass would report an error now.
 bool hasRefusals(Module &M, const DeviceOptions &Opts, const TargetMachine *TM);

@@ -5,34 +5,49 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+///
+/// \file
+/// A back end computes something else for some valid IR, or writes what the
+/// next tool rejects. A *guard* rewrites such IR, or refuses it. Guards run
+/// just before code generation: an optimizer would undo them, and other readers
+/// of a lowered module do not need them.
+///
+/// Each guard names upstream's report, as a number in llvm/llvm-project, and
+/// the versions of LLVM that have the fault.
+///
+//===----------------------------------------------------------------------===//
 
 #ifndef LLVM_TRANSFORMS_JULIA_DEVICECODEGEN_H
 #define LLVM_TRANSFORMS_JULIA_DEVICECODEGEN_H
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/Transforms/Julia/DeviceTarget.h"
 
-namespace llvm {
-class Module;
-class TargetMachine;
-class TargetPassConfig;
+namespace llvm::julia {
 
-namespace julia {
+/// A lowered module on its way into a back end.
+struct CodeGenModule {
+  Module &M;
+  const TargetMachine &TM;
+  const DeviceTarget &Target;
+  std::vector<Finding> Refusals = {};
 
-/// Rewrites what the back end of \p TM would abort on or get wrong, in the
-/// lowered module \p M, and refuses what the next tool would reject. This is
-/// the part of the lowering that an optimizer would undo, or that another
-/// consumer of the IR may not want. Returns false only if nothing has changed.
-bool prepareForCodeGen(Module &M, const TargetMachine &TM);
+  void refuse(const GlobalValue &GV, const Twine &Message, const Twine &Hint);
+  void refuse(const Instruction &I, const Twine &Message, const Twine &Hint);
+};
 
-/// Inserts the passes that do the same for machine code.
-void insertMachineGuards(TargetPassConfig &Config);
+/// Prepares and guards the lowered module \p M. If a guard refuses it, reports
+/// an error and removes all code.
+void prepareForCodeGen(Module &M, const DeviceTarget &Target);
 
-/// A feature, such as "+ptx81", that the lowered module \p M needs and that
-/// contradicts none of those given to \p TM. Empty if there is none. A pass
-/// cannot add it; whoever makes the target machine can.
-StringRef getMissingFeature(const Module &M, const TargetMachine &TM);
+/// Looks for calls of barriers in different arms of a branch, which is how
+/// Julia compiles one call for the types of a union.
+///
+/// \p Relax may insert, before a barrier, one at which threads can meet from
+/// different places, and returns whether it did. Barriers that stay are refused
+/// if they are copies of one call and threads may disagree on the branch.
+void guardBarriers(CodeGenModule &CM, function_ref<bool(StringRef)> IsBarrier,
+                   function_ref<bool(CallInst &)> Relax = nullptr);
 
-} // namespace julia
-} // namespace llvm
+} // namespace llvm::julia
 
 #endif // LLVM_TRANSFORMS_JULIA_DEVICECODEGEN_H

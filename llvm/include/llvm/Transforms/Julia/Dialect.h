@@ -48,6 +48,12 @@ inline constexpr StringLiteral VersionFlag = "julia.version";
 /// The module flag that the device pipeline leaves behind.
 inline constexpr StringLiteral LoweredFlag = "julia.lowered";
 
+/// The module flag of assumeNewest. Its value is "1.Oldest 1.Newest".
+inline constexpr StringLiteral OpenVersionsFlag = "julia.open-versions";
+
+/// From now on, takes \p M to be from the newest of the releases \p Open.
+void assumeNewest(Module &M, ReleaseSet Open);
+
 /// Whether \p M has the flag julia.version.
 bool isMarked(const Module &M);
 
@@ -91,6 +97,11 @@ public:
   /// Reports, once, that the open releases disagree on \p Difference.
   void askForVersion(StringRef Difference) const;
 
+  /// The dialect as it was before assumeNewest.
+  Dialect withoutAssumption() const {
+    return Open.empty() ? *this : Dialect(*M, Open, std::nullopt);
+  }
+
   /// The version, if one was stated.
   std::optional<Version> getStatedVersion() const { return Stated; }
 
@@ -110,6 +121,8 @@ private:
   const Module *M;
   ReleaseSet Releases;
   std::optional<Version> Stated;
+  /// The releases that the stated one was assumed from, if it was.
+  ReleaseSet Open = ~ReleaseSet::all();
   mutable bool AskedForVersion = false;
   mutable std::shared_ptr<FactMemo> Memo;
 };

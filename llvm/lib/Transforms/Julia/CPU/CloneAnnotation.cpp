@@ -13,7 +13,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "ClonePlan.h"
 #include "ConstantUses.h"
 #include "llvm/ADT/BitVector.h"

@@ -18,7 +18,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/PinABI.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "WideArguments.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/InstIterator.h"

@@ -24,7 +24,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "WideArguments.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"

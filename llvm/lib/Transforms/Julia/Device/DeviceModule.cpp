@@ -10,42 +10,34 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Julia/PrintedIR.h"
-#include "llvm/Transforms/Julia/Validation.h"
+#include "llvm/Transforms/Julia/Utils/IntrinsicTables.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 /// LLVM ignores a processor or feature that it does not know, and would compile
 /// for some other GPU than the user's.
-static Error checkTargetMachine(const TargetMachine *TM) {
-  if (!TM || !getDeviceTarget(TM->getTargetTriple()))
+static Error checkTargetMachine(const DeviceTarget *Target) {
+  if (!Target)
     return createStringError(
-        "the Julia device passes need the architecture nvptx64, amdgcn or "
-        "spirv64; name a target with -mtriple and -mcpu");
+        "the Julia device passes need one of the architectures " +
+        join(map_range(DeviceTarget::getRegistered(), Triple::getArchTypeName),
+             ", ") +
+        "; name a target with -mtriple and -mcpu");
+  const TargetMachine *TM = &Target->TM;
   const MCSubtargetInfo &Info = *TM->getMCSubtargetInfo();
   StringRef Triple = TM->getTargetTriple().str();
   StringRef CPU = TM->getTargetCPU();
   if (!CPU.empty() && !Info.isCPUStringValid(CPU))
     return createStringError("unknown processor '" + CPU + "' for " + Triple +
                              "; -mcpu=help lists the known ones");
-  if (!getDeviceTarget(TM->getTargetTriple())->HasGenericPointers(*TM))
-    return createStringError(CPU.starts_with("generic")
-                                 ? "name the processor with -mcpu"
-                                 : "Julia code needs generic pointers; "
-                                   "name a newer processor with -mcpu");
+  if (Error E = Target->checkProcessor())
+    return E;
   for (StringRef Feature : split(TM->getTargetFeatureString(), ','))
     if (!Feature.empty() && !isKnownFeature(Info, Feature))
       return createStringError("unknown feature '" + Feature + "' for " +
                                Triple + "; -mattr=help lists the known ones");
   return Error::success();
-}
-
-bool julia::isKnownFeature(const MCSubtargetInfo &Info, StringRef Feature) {
-  return any_of(Info.getAllProcessorFeatures(),
-                [Name = Feature.ltrim("+-")](const SubtargetFeatureKV &Known) {
-                  return Name == Known.Key;
-                });
 }
 
 void julia::abandon(Module &M, ErrorKind Kind, const Twine &Message) {
@@ -64,8 +56,9 @@ void julia::reportRefusals(const Module &M, const DeviceTarget &Target,
 
 void julia::withDeviceModule(Module &M, const DeviceOptions &Opts,
                              const TargetMachine *TM,
-                             function_ref<void(DeviceModule &)> Action) {
-  if (Error E = checkTargetMachine(TM))
+                             function_ref<void(DeviceModule &)> Action, bool Assumes) {
+  std::unique_ptr<DeviceTarget> Target = TM ? DeviceTarget::create(*TM) : nullptr;
+  if (Error E = checkTargetMachine(Target.get()))
     return abandon(M, ErrorKind::Option, toString(std::move(E)));
   if (Opts.HeapSize > HugeSize)
     return abandon(M, ErrorKind::Option,
@@ -73,31 +66,8 @@ void julia::withDeviceModule(Module &M, const DeviceOptions &Opts,
   std::optional<Dialect> D = Dialect::get(M, Opts.Common.Julia);
   if (!D)
     return removeAllCode(M);
-  DeviceModule DM = {M, Opts, *TM, *getDeviceTarget(TM->getTargetTriple()), *D};
+  DeviceModule DM = {M, Opts, *TM, *Target, Assumes ? *D : D->withoutAssumption()};
   Action(DM);
-}
-
-std::optional<DevicePlan> julia::planDeviceLowering(Module &M,
-                                                    const DeviceOptions &Opts,
-                                                    const TargetMachine *TM) {
-  auto Resolve = [](FloatPolicy &Policy, bool IsNative) {
-    if (Policy == FloatPolicy::Auto)
-      Policy = IsNative ? FloatPolicy::Keep : FloatPolicy::Demote;
-  };
-  std::optional<DevicePlan> Plan;
-  withDeviceModule(M, Opts, TM, [&](DeviceModule &DM) {
-    if (Error E = checkIsRaw(M))
-      return abandon(M, ErrorKind::Malformed, toString(std::move(E)));
-    if (!verifyLimits(M) || !verifyDialect(DM.D))
-      return removeAllCode(M);
-    Plan = {Opts, DM.Target.Passes};
-    PassOptions &Common = Plan->Opts.Common;
-    Common.Julia =
-        DM.D.getStatedVersion().value_or(DM.D.getReleases().getNewest());
-    Resolve(Common.FP16, DM.Target.HasHalfArithmetic(DM.TM));
-    Resolve(Common.BF16, DM.Target.HasBFloatArithmetic(DM.TM));
-  });
-  return Plan;
 }
 
 SmallVector<CallInst *> DeviceModule::getIntrinsicCalls() const {
@@ -114,7 +84,7 @@ GlobalVariable *DeviceModule::createGlobal(Constant *Initializer,
   auto *GV = new GlobalVariable(M, Initializer->getType(), IsConstant,
                                 GlobalValue::InternalLinkage, Initializer, Name,
                                 nullptr, GlobalValue::NotThreadLocal,
-                                Target.GlobalAddrSpace);
+                                Target.Spaces.Global);
   GV->setAlignment(Alignment);
   return GV;
 }

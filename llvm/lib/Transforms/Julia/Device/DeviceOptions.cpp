@@ -8,40 +8,10 @@
 
 #include "Hooks.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Julia/Device.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-static constexpr uint64_t BuiltinHeapSize = 8 << 20;
-
-static cl::opt<DeviceSelection> DefaultSelection(
-    "julia-lower", cl::desc("Which modules GPU targets lower as Julia IR"),
-    cl::init(DeviceSelection::Detect),
-    cl::values(clEnumValN(DeviceSelection::Detect, "detect",
-                          "Those that are marked, or look like Julia's"),
-               clEnumValN(DeviceSelection::Marked, "marked",
-                          "Those with the module flag julia.version"),
-               clEnumValN(DeviceSelection::Off, "off", "None")));
-
-static cl::opt<uint64_t>
-    DefaultHeapSize("julia-heap", cl::init(BuiltinHeapSize),
-                    cl::value_desc("bytes"),
-                    cl::desc("Size of the arena for Julia objects on a GPU"));
-
-static cl::opt<uint64_t> DefaultKernelState(
-    "julia-kernel-state", cl::value_desc("bytes"),
-    cl::desc("Size of the state that a Julia kernel takes ahead of its "
-             "arguments, even if it does not read it; 16 for CUDA.jl"));
-
-static cl::list<std::string> DefaultKernels(
-    "julia-kernel", cl::value_desc("name"), cl::ValueOptional,
-    cl::desc("A Julia function to make a GPU kernel; without a name, none"));
-
-static cl::list<std::string> DefaultLibraries(
-    "julia-link", cl::value_desc("file"),
-    cl::desc("A bitcode library for Julia GPU code, such as libdevice"));
 
 // In the order of DeviceSelection.
 static constexpr StringLiteral Selections[] = {"detect", "marked", "off"};
@@ -56,17 +26,8 @@ struct FlagInfo {
 static constexpr FlagInfo Flags[] = {
     {"full-debug-info", &DeviceOptions::FullDebugInfo},
     {"pre-link", &DeviceOptions::PreLink},
-    {"repair-alias-info", &DeviceOptions::RepairAliasInfo},
-    {"repair-layout", &DeviceOptions::RepairLayout},
     {"warn-of-heap", &DeviceOptions::WarnOfHeap},
 };
-
-DeviceOptions::DeviceOptions()
-    : HeapSize(DefaultHeapSize), KernelState(DefaultKernelState),
-      Kernels(DefaultKernels.begin(), DefaultKernels.end()),
-      Libraries(DefaultLibraries.begin(), DefaultLibraries.end()) {}
-
-DeviceSelection julia::getDefaultDeviceSelection() { return DefaultSelection; }
 
 bool julia::needsDeviceLowering(const Module &M, const DeviceOptions &Opts) {
   if (Opts.Selection == DeviceSelection::Off || isLowered(M))
@@ -111,31 +72,25 @@ static Error apply(DeviceOptions &Opts, OptionItem Item) {
   return Opts.Common.apply(Item, /*Accepted=*/"");
 }
 
-Expected<DeviceOptions> DeviceOptions::parse(StringRef PassName,
-                                             StringRef Text) {
+Error DeviceOptions::parse(StringRef PassName, StringRef Text) {
   // Unlike all other options, these two may be repeated.
-  std::vector<std::string> Kernels;
-  std::vector<std::string> Libraries;
+  std::vector<std::string> NewKernels;
+  std::vector<DeviceLibrary> NewLibraries;
   SmallVector<StringRef> Others;
   for (StringRef Item : split(Text, ';')) {
     if (Item.consume_front("kernel="))
-      Kernels.push_back(Item.str());
+      NewKernels.push_back(Item.str());
     else if (Item.consume_front("link="))
-      Libraries.push_back(Item.str());
+      NewLibraries.push_back({Item.str()});
     else
       Others.push_back(Item);
   }
-
-  DeviceOptions Opts;
-  if (!Kernels.empty())
-    Opts.Kernels = std::move(Kernels);
-  if (!Libraries.empty())
-    Opts.Libraries = std::move(Libraries);
-  if (Error E =
-          forEachOption(PassName, join(Others, ";"),
-                        [&](OptionItem Item) { return apply(Opts, Item); }))
-    return std::move(E);
-  return Opts;
+  if (!NewKernels.empty())
+    Kernels = std::move(NewKernels);
+  if (!NewLibraries.empty())
+    Libraries = std::move(NewLibraries);
+  return forEachOption(PassName, join(Others, ";"),
+                       [&](OptionItem Item) { return apply(*this, Item); });
 }
 
 SmallVector<std::string> DeviceOptions::getItems() const {
@@ -145,14 +100,15 @@ SmallVector<std::string> DeviceOptions::getItems() const {
   if (Selection != Defaults.Selection)
     Items.push_back(
         ("lower=" + Selections[static_cast<size_t>(Selection)]).str());
-  if (HeapSize != BuiltinHeapSize)
+  if (HeapSize != Defaults.HeapSize)
     Items.push_back("heap=" + std::to_string(HeapSize));
   if (KernelState)
     Items.push_back("kernel-state=" + std::to_string(KernelState));
   for (const std::string &Name : Kernels)
     Items.push_back("kernel=" + Name);
-  for (const std::string &Path : Libraries)
-    Items.push_back("link=" + Path);
+  for (const DeviceLibrary &Library : Libraries)
+    if (!Library.Path.empty())
+      Items.push_back("link=" + Library.Path);
   for (const FlagInfo &Flag : Flags)
     if (this->*Flag.Member != Defaults.*Flag.Member)
       Items.push_back(((this->*Flag.Member ? "" : "no-") + Flag.Name).str());

@@ -35,8 +35,8 @@ static bool fits(const DeviceTarget &Target, Type *Ty, StringRef Name) {
     return Ty->isIntegerTy(Name == "i32" ? 32 : 64);
   // Up to Julia 1.11, a Ptr is an integer.
   return Ty->isIntegerTy(64) || isPointerIn(Ty, AddrSpace::Generic) ||
-         isPointerIn(Ty, Target.GenericAddrSpace) ||
-         isPointerIn(Ty, Target.GlobalAddrSpace);
+         isPointerIn(Ty, Target.Spaces.Generic) ||
+         isPointerIn(Ty, Target.Spaces.Global);
 }
 
 Type *julia::getStateParameterType(const Function &Hook) {

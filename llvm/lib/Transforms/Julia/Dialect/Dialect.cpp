@@ -41,6 +41,12 @@ bool julia::isMarked(const Module &M) { return M.getModuleFlag(VersionFlag); }
 
 bool julia::isLowered(const Module &M) { return M.getModuleFlag(LoweredFlag); }
 
+void julia::assumeNewest(Module &M, ReleaseSet Open) {
+  M.setModuleFlag(Module::Warning, OpenVersionsFlag,
+                  MDString::get(M.getContext(), Open.getOldest().str() + " " +
+                                                    Open.getNewest().str()));
+}
+
 Error julia::refineVersion(std::optional<Version> &Known, StringRef Text,
                            StringRef Source) {
   Expected<Version> V = Version::parse(Text);
@@ -82,6 +88,17 @@ std::optional<Dialect> Dialect::get(const Module &M,
   }
   if (Given)
     return Dialect(M, ReleaseSet::of(*Given), Given);
+  if (auto *Flag = dyn_cast_if_present<MDString>(M.getModuleFlag(OpenVersionsFlag))) {
+    auto [First, Last] = Flag->getString().split(' ');
+    std::optional<Version> Oldest = expectedToOptional(Version::parse(First));
+    std::optional<Version> Newest = expectedToOptional(Version::parse(Last));
+    if (Oldest && Newest) {
+      Dialect Assumed(M, ReleaseSet::of(*Newest), Newest);
+      Assumed.Open = ReleaseSet::between(Oldest->Minor, Newest->Minor)
+                         .withoutPatchVariants();
+      return Assumed;
+    }
+  }
   ReleaseSet Detected = detectReleases(M);
   if (Detected.empty())
     Detected = ReleaseSet::all();

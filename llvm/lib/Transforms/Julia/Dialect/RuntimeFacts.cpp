@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/RuntimeFacts.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -231,8 +231,7 @@ static Expected<FactValue> parseModuleFlag(Fact F, const Metadata &Flag) {
 /// Where the runtime for \p M runs. A GPU has none, so its triple does not say.
 static StringRef getRuntimePlatform(const Module &M) {
   StringRef Text = getTripleText(M);
-  if (Text.empty() || Text.starts_with("amdgcn") || Text.starts_with("r600") ||
-      Text.starts_with("nvptx"))
+  if (Text.empty() || isGPU(Triple(Text)))
     return HostTriple;
   return Text;
 }

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "AllocationPools.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Transforms/Julia/Dialect.h"

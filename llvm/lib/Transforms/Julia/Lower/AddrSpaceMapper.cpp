@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "AddrSpaceMapper.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "AtomicShapes.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"

@@ -13,7 +13,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Arithmetic.h"
 #include "llvm/Transforms/Julia/Features.h"

@@ -15,7 +15,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "LoweringUtils.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/CFG.h"

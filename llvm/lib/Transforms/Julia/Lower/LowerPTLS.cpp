@@ -18,7 +18,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "ThreadAdoption.h"
 #include "ThreadPointer.h"
 #include "llvm/IR/Dominators.h"

@@ -13,7 +13,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "AllocRewriter.h"
 #include "MemoryHeader.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"

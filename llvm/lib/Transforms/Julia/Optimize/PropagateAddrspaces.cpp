@@ -28,7 +28,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/PropagateAddrspaces.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 

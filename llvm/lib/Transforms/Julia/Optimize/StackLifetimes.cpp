@@ -26,7 +26,7 @@
 
 #include "StackLifetimes.h"
 #include "../Analysis/Escape.h"
-#include "../LLVMCompat.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "InstructionOrder.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Dominators.h"

@@ -15,7 +15,7 @@
 ; FEATURE: error: unknown feature '+warp' for nvptx64-nvidia-cuda
 ; RUN: not llc -mtriple=nvptx-nvidia-cuda %t/marked.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=TARGET
 ; RUN: not opt -passes=julia-device %t/marked.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=TARGET
-; TARGET: error: the Julia device passes need the architecture nvptx64, amdgcn or spirv64
+; TARGET: error: the Julia device passes need one of the architectures {{.*}}nvptx64
 ; RUN: not llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx600 %t/marked.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=OLD
 ; OLD: error: Julia code needs generic pointers
 ; RUN: not llc -mtriple=amdgcn-amd-amdhsa %t/marked.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=UNNAMED

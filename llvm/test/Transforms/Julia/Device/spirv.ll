@@ -23,7 +23,7 @@
 ; RUN: cat %t/whole.ll %t/marker.ll | not llc %{spirv} -O0 2>&1 -o /dev/null | FileCheck %s --check-prefix=WHOLE
 ; RUN: cat %t/status.ll %t/marker.ll | llc %{spirv} | FileCheck %s --check-prefix=STATUS
 ; RUN: not llc -mtriple=spirv32-unknown-unknown %t/a.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=NARROW
-; NARROW: error: the Julia device passes need the architecture nvptx64, amdgcn or spirv64
+; NARROW: error: the Julia device passes need one of the architectures {{.*}}nvptx64
 
 ;--- good.ll
 ; CHECK: @odd = addrspace(1) constant [3 x i8] c"\01\02\03"

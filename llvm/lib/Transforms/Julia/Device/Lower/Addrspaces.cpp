@@ -1,0 +1,79 @@
+//===- Addrspaces.cpp - Map Julia's address spaces to a GPU's -------------===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// Julia's special address spaces become the target's generic one.
+///
+/// To Julia, space 0 is generic too: a Ptr may point anywhere. OpenCL has the
+/// stack there. So on that target 0 also becomes the generic space, except for
+/// what is known to be on the stack. That is first moved to a stand-in, which
+/// then becomes 0.
+///
+//===----------------------------------------------------------------------===//
+
+#include "../DeviceModule.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/RemoveAddrspaces.h"
+
+using namespace llvm;
+using namespace llvm::julia;
+
+/// The mangled name of an OpenCL built-in says where its pointers point, so
+/// those in space 0 have to stay there.
+static void keepPrivateParameters(Function &F, Type *Private) {
+  SmallVector<Type *> Params(F.getFunctionType()->params());
+  for (Type *&Param : Params)
+    if (isPointerIn(Param, AddrSpace::Generic))
+      Param = Private;
+  auto *Ty = FunctionType::get(F.getReturnType(), Params, F.isVarArg());
+  if (Ty == F.getFunctionType())
+    return;
+  for (CallInst *Call : getDirectCalls(&F)) {
+    if (!Call->getCalledFunction())
+      continue;
+    IRBuilder<> B(Call);
+    SmallVector<Value *> Args(Call->args());
+    for (auto [Arg, Param] : zip(Args, Params))
+      Arg = B.CreateAddrSpaceCast(Arg, Param);
+    replaceCall(*Call, Ty, Args, Call->getAttributes());
+  }
+  Function *New = Function::Create(Ty, F.getLinkage(), F.getAddressSpace());
+  F.getParent()->getFunctionList().insert(F.getIterator(), New);
+  New->copyAttributesFrom(&F);
+  New->takeName(&F);
+  F.replaceAllUsesWith(New);
+  F.eraseFromParent();
+}
+
+static void moveStackToStandIn(Module &M, unsigned StandIn) {
+  for (Function &F : make_early_inc_range(M)) {
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (auto *Alloca = dyn_cast<AllocaInst>(&I);
+          Alloca && Alloca->getAddressSpace() != StandIn)
+        moveAlloca(*Alloca, StandIn);
+    if (F.isDeclaration() && F.getName().starts_with("_Z"))
+      keepPrivateParameters(F, PointerType::get(M.getContext(), StandIn));
+  }
+}
+
+void DeviceAddrspacesPass::lower(DeviceModule &DM) {
+  const DeviceTarget &Target = DM.Target;
+  DataLayout DL = DM.TM.createDataLayout();
+  bool HasStandIn = Target.Spaces.Generic != AddrSpace::Generic;
+  if (HasStandIn)
+    moveStackToStandIn(DM.M, Target.Spaces.Private);
+  remapAddressSpaces(DM.M, [&](unsigned AS) {
+    if (AS == AddrSpace::Generic || isSpecialAddrSpace(AS))
+      return Target.Spaces.Generic;
+    return HasStandIn && AS == Target.Spaces.Private ? DL.getAllocaAddrSpace()
+                                                       : AS;
+  });
+  DM.M.setDataLayout(DL);
+}
