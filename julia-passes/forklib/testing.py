@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from .build import Build
 from .system import JOBS, PROJECT, locked, progress
@@ -23,8 +22,8 @@ _TESTS = PROJECT / "tests"
 _LIT_OUTCOMES = {"PASS": "passed", "UNSUPPORTED": "skipped", "XFAIL": "skipped"}
 
 
-def run_lit(build: Build, pattern: str) -> Tally:
-    """The tests of llvm/test, and those of llvm/unittests."""
+def run_lit(build: Build, pattern: str) -> dict[str, str]:
+    """The outcome of each test of llvm/test and llvm/unittests."""
     progress(f"running lit and the unit tests on LLVM {build.llvm}")
     # lit keeps the files of a test in the build directory.
     with locked(build.directory / "lit"), tempfile.TemporaryDirectory() as scratch:
@@ -35,44 +34,27 @@ def run_lit(build: Build, pattern: str) -> Tally:
         command = [sys.executable, str(build.lit()), *options, *suites]
         done = subprocess.run(command, stdout=sys.stderr, check=False)
         if not report.exists():
-            return Tally(failed=1) if done.returncode else Tally()
-        codes = [test["code"] for test in json.loads(report.read_text())["tests"]]
-    return Tally(_LIT_OUTCOMES.get(code, "failed") for code in codes if code != "EXCLUDED")
-
-
-class _Result(unittest.TestResult):
-    """Counts each subtest as a test."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.passed = 0
-        self._had_subtest = False
-
-    def startTest(self, test: unittest.TestCase) -> None:
-        super().startTest(test)
-        self._had_subtest = False
-
-    def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
-        super().addSubTest(test, subtest, err)
-        self._had_subtest = True
-        self.passed += err is None
-
-    def addSuccess(self, test: unittest.TestCase) -> None:
-        self.passed += not self._had_subtest
+            return {"lit": "failed"} if done.returncode else {}
+        tests = json.loads(report.read_text())["tests"]
+    return {
+        test["name"].partition(" :: ")[2]: _LIT_OUTCOMES.get(test["code"], "failed")
+        for test in tests
+        if test["code"] != "EXCLUDED"
+    }
 
 
 def _run_one(name: str) -> Tally:
-    result = _Result()
+    """A test counts once, however many cases it has: as failed or skipped if one of them is."""
+    result = unittest.TestResult()
     start = time.monotonic()
     unittest.TestSuite([unittest.defaultTestLoader.loadTestsFromName(name)]).run(result)
     for test, trace in (*result.failures, *result.errors):
         print(f"FAIL: {test}\n{trace}", file=sys.stderr)
     for reason, count in Counter(reason for _, reason in result.skipped).items():
         print(f"SKIP: {count} in {name}: {reason}", file=sys.stderr)
-    failed = len(result.failures) + len(result.errors)
-    tally = Tally(passed=result.passed, failed=failed, skipped=len(result.skipped))
-    progress(f"{name}: {summary(tally)} in {time.monotonic() - start:.0f} s")
-    return tally
+    outcome = "failed" if not result.wasSuccessful() else "skipped" if result.skipped else "passed"
+    progress(f"{name}: {outcome} in {time.monotonic() - start:.0f} s")
+    return Tally([outcome])
 
 
 def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
@@ -107,7 +89,9 @@ def run_tests(builds: Sequence[Build], pattern: str) -> bool:
     """Runs the tests whose names match `pattern`. Returns whether some ran and none failed."""
     for build in builds:
         build.make_for_tests()
-    tally = sum((run_lit(build, pattern) for build in builds), Tally())
-    tally += run_python(builds, pattern)
+    # A test counts once for all builds: as failed if it fails on one, and else as passed if it ran.
+    outcomes = [item for build in builds for item in run_lit(build, pattern).items()]
+    outcomes.sort(key=lambda item: ("skipped", "passed", "failed").index(item[1]))
+    tally = Tally(dict(outcomes).values()) + run_python(builds, pattern)
     print(summary(tally))
     return tally.total() > 0 and not tally["failed"]

@@ -47,8 +47,7 @@ static void fuzzOptions(StringRef Text) {
       Text, [](StringRef T) { return PassOptions::parse("", T, OfAnyPass); },
       Print);
   roundTrip(Text, PipelineOptions::parse, Print);
-  roundTrip(
-      Text, [](StringRef T) { return parseDeviceOptions("", T); }, Print);
+  roundTrip(Text, [](StringRef T) { return parseDeviceOptions("", T); }, Print);
 }
 
 static void fuzzVersion(StringRef Text) {

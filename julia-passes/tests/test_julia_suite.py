@@ -96,12 +96,13 @@ class JuliaSuite(unittest.TestCase):
             Path(scratch, "testhelpers").symlink_to(installed / "testhelpers")
             adapt(tests, version, build.llvm)
             tools.mkdir()
-            (tools / "opt").symlink_to(build.tool("jlopt"))
+            (tools / "opt").symlink_to(Path(__file__).with_name("opt-for-julia.sh"))
             (tools / "julia").symlink_to(julia)
             search = os.pathsep.join([str(tools), str(build.stock / "bin"), os.environ["PATH"]])
             env = {
                 **ENVIRONMENT,
                 **setting,
+                "JLOPT": str(build.tool("jlopt")),
                 "PATH": search,
                 "JULIA_DEPOT_PATH": f"{scratch}/depot:",
             }

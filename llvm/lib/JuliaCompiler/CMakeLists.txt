@@ -23,7 +23,6 @@ add_llvm_component_library(LLVMJuliaCompiler
   Input.cpp
   Marking.cpp
   ModuleBindings.cpp
-  OutputFile.cpp
   PassRunner.cpp
   SavedText.cpp
   TargetChoice.cpp

@@ -7,11 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/JuliaCompiler/Compile.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "TargetChoice.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/JuliaCompiler/Errors.h"
 #include "llvm/JuliaCompiler/Input.h"
@@ -88,7 +88,8 @@ static Error lower(InputModule &Input, TargetMachine *TM,
     if (M.getDataLayoutStr().empty())
       M.setDataLayout(TM->createDataLayout());
   }
-  std::unique_ptr<DeviceTarget> Target = TM ? DeviceTarget::create(*TM) : nullptr;
+  std::unique_ptr<DeviceTarget> Target =
+      TM ? DeviceTarget::create(*TM) : nullptr;
   if (Target)
     Target->forget(M);
   Error Result = Opts.Pipeline ? runGivenPipeline(M, TM, Opts)
@@ -144,7 +145,8 @@ static Error compileTo(MemoryBufferRef Buffer, const CompileOptions &Opts,
         return lower(Input, TM.get(), Opts);
       }))
     return E;
-  std::unique_ptr<DeviceTarget> Target = TM ? DeviceTarget::create(*TM) : nullptr;
+  std::unique_ptr<DeviceTarget> Target =
+      TM ? DeviceTarget::create(*TM) : nullptr;
   if (StringRef Feature = Target ? Target->getMissingFeature(*Input.M) : "";
       !Feature.empty()) {
     CompileOptions Raised = Opts;

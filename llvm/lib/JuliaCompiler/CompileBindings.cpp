@@ -8,8 +8,8 @@
 
 #include "llvm-c/Transforms/Julia.h"
 #include "llvm/JuliaCompiler/Compile.h"
-#include "llvm/Support/CBindingWrapping.h"
 #include "llvm/Passes/JuliaPipelines.h"
+#include "llvm/Support/CBindingWrapping.h"
 
 using namespace llvm;
 using namespace llvm::julia;

@@ -13,13 +13,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/JuliaCompiler/Input.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "SavedText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
@@ -87,7 +87,8 @@ readText(MemoryBufferRef Buffer, LLVMContext &Ctx,
   if (StringRef(*Text).contains('\0'))
     Printed = Printed.split('\n').first;
   const char *At = Problem.getLoc().getPointer();
-  return refuse(Printed, explainSyntaxError(*Text, At ? At - Text->data() : 0));
+  return refuse(Printed, explainSyntaxError(*Text, At ? At - Text->data() : 0,
+                                            Problem.getMessage()));
 }
 
 /// Leaves the last step of reading to verifyInput.

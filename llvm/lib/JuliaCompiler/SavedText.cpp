@@ -76,7 +76,8 @@ bool julia::isLoneFunction(StringRef Text) {
                  [&](StringRef Prefix) { return hasLine(Text, Prefix); });
 }
 
-StringRef julia::explainSyntaxError(StringRef Text, size_t Offset) {
+StringRef julia::explainSyntaxError(StringRef Text, size_t Offset,
+                                    StringRef Message) {
   if (Text.starts_with("BC"))
     return "this is bitcode that has been cut short or converted as text; "
            "write it with -o FILE, not with a redirection";
@@ -93,15 +94,13 @@ StringRef julia::explainSyntaxError(StringRef Text, size_t Offset) {
            "only in quotes or in a comment";
   if (Text.substr(Offset).starts_with("```"))
     return "remove the lines that Markdown has added";
-  if (Start != StringRef::npos && !Text.contains('}'))
-    return "the module is cut short; save all of it";
-  if (!hasLine(Text, "define ") && !hasLine(Text, "declare "))
+  if (Start == StringRef::npos && !hasLine(Text, "define ") &&
+      !hasLine(Text, "declare "))
     return "this does not look like LLVM IR; Julia's code_llvm prints that";
-  // The attributes and the metadata come last.
-  if (Start != StringRef::npos &&
-      ((Text.contains(" #0") && !hasLine(Text, "attributes #0")) ||
-       (Text.contains(" !dbg ") && !hasLine(Text, "!0 = ")) ||
-       !Text.ends_with("\n")))
+  if (Text.count(ModuleStart) > 1)
+    return "the file holds more than one module; save each by itself";
+  if (Message.starts_with("use of undefined") ||
+      !Text.substr(Offset).contains('\n'))
     return "the module is cut short; save all of it";
   return "this is LLVM " LLVM_VERSION_STRING "; if the IR is complete and from "
          "a newer LLVM, use a build for an LLVM at least as new";

@@ -24,7 +24,7 @@ Expected<std::string> cleanText(StringRef Saved);
 bool isLoneFunction(StringRef Text);
 
 /// The likely cause and the cure of a syntax error at \p Offset in \p Text.
-StringRef explainSyntaxError(StringRef Text, size_t Offset);
+StringRef explainSyntaxError(StringRef Text, size_t Offset, StringRef Message);
 
 } // namespace llvm::julia
 

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "TargetChoice.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"

@@ -6,18 +6,18 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "TargetChoice.h"
 #include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/JuliaCompiler/Input.h"
+#include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
 #include "llvm/Transforms/Julia/PrintedIR.h"
-#include "llvm/Passes/JuliaPipelines.h"
 
 using namespace llvm;
 using namespace llvm::julia;

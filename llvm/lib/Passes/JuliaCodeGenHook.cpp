@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Passes/JuliaCodeGenHook.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Pass.h"
@@ -15,7 +16,6 @@
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/DeviceCodeGen.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
 
 using namespace llvm;
 using namespace llvm::julia;

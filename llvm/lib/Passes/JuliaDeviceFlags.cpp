@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "llvm/Passes/JuliaPipelines.h"
+#include "llvm/Passes/JuliaDeviceFlags.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -70,9 +70,9 @@ Error julia::readLibraries(DeviceOptions &Opts) {
     ErrorOr<std::unique_ptr<MemoryBuffer>> File =
         MemoryBuffer::getFile(Library.Path);
     if (!File)
-      return createStringError("cannot link '" + Library.Path +
-                               "': Could not open input file: " +
-                               File.getError().message());
+      return createStringError(
+          "cannot link '" + Library.Path +
+          "': Could not open input file: " + File.getError().message());
     Library.Contents = std::move(*File);
   }
   return Error::success();

@@ -12,8 +12,8 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Julia/Dialect.h"
 #include "llvm/Transforms/Julia/DeviceTarget.h"
+#include "llvm/Transforms/Julia/Dialect.h"
 #include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 
 using namespace llvm;

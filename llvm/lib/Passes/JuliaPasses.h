@@ -15,6 +15,7 @@
 #define LLVM_LIB_PASSES_JULIAPASSES_H
 
 #include "JuliaMarkers.h"
+#include "llvm/Passes/JuliaDeviceFlags.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Transforms/Julia/AllocOpt.h"
 #include "llvm/Transforms/Julia/Arithmetic.h"

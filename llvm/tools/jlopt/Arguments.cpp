@@ -143,7 +143,6 @@ Error Parser::parseValue(StringRef Name, StringRef Value) {
     if (!sys::path::filename(Value).starts_with("libjulia-codegen"))
       return createStringError("cannot load the plugin '" + Value +
                                "'; only libjulia-codegen is accepted");
-    Args.LoadsJulia = true;
   } else if (Name == "print-before" || Name == "print-after") {
     Dumps.emplace_back(Name, Value);
   } else {

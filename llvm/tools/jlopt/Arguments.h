@@ -51,8 +51,6 @@ struct Arguments {
   bool Help = false;
   bool PrintFacts = false;
   bool PrintPipeline = false;
-  /// Whether the command line was written for Julia's own opt.
-  bool LoadsJulia = false;
 
   /// \p Words does not include the program's name.
   static Expected<Arguments> parse(ArrayRef<const char *> Words);

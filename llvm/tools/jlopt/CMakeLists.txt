@@ -24,6 +24,7 @@ add_llvm_tool(jlopt
   Arguments.cpp
   jlopt.cpp
   JuliaInstallation.cpp
+  OutputFile.cpp
   PassNames.cpp
   Pipeline.cpp
   Target.cpp

@@ -16,9 +16,9 @@
 
 #include "JuliaInstallation.h"
 #include "Arguments.h"
+#include "OutputFile.h"
 #include "llvm-c/Transforms/Julia.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/JuliaCompiler/OutputFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -123,9 +123,9 @@ static Error writeCache(StringRef Entry, StringRef JSON, StringRef Libraries) {
   for (StringRef Library : split(Libraries, '\n'))
     Stamps += getStamp(Library);
   // The stamps vouch for the facts, so they come second.
-  if (Error E = julia::writeFile((Entry + ".json").str(), JSON))
+  if (Error E = writeFile((Entry + ".json").str(), JSON))
     return E;
-  return julia::writeFile((Entry + ".stamps").str(), Stamps);
+  return writeFile((Entry + ".stamps").str(), Stamps);
 }
 
 Error JuliaInstallation::measure(StringRef Executable, StringRef Entry) {

@@ -28,10 +28,7 @@ namespace {
 /// renamed first.
 class PassConfigurator {
 public:
-  /// With \p WithoutProcess, julia<...> reaches the GC stack as an image does,
-  /// unless it has the option tls-offset.
-  PassConfigurator(const TargetChoice &Target, bool WithoutProcess)
-      : Target(Target), WithoutProcess(WithoutProcess) {}
+  explicit PassConfigurator(const TargetChoice &Target) : Target(Target) {}
 
   Error parse(PassBuilder &PB, ModulePassManager &MPM, StringRef Pipeline);
 
@@ -46,7 +43,6 @@ private:
   Error add(ModulePassManager &MPM, StringRef Element) const;
 
   const TargetChoice &Target;
-  bool WithoutProcess;
   /// Why a pass was refused. A callback has no way to return an error.
   std::string Refusal;
 };
@@ -77,8 +73,6 @@ Error PassConfigurator::add(ModulePassManager &MPM, StringRef Element) const {
   if (!Opts)
     return Opts.takeError();
   configure(Opts->Passes);
-  Opts->Passes.Imaging =
-      WithoutProcess && !Opts->Passes.Facts.count(julia::Fact::TLSOffset);
   MPM.addPass(julia::PipelinePass(std::move(*Opts)));
   return Error::success();
 }
@@ -95,8 +89,7 @@ Error PassConfigurator::parse(PassBuilder &PB, ModulePassManager &MPM,
         return true;
       });
   std::string Renamed = renamePasses(Pipeline, [&](StringRef Name) {
-    bool IsConfigured = Name == "julia" ? hasTarget() || WithoutProcess
-                                        : Name == CPUFeatures && hasTarget();
+    bool IsConfigured = (Name == "julia" || Name == CPUFeatures) && hasTarget();
     return IsConfigured ? (Prefix + Name).str() : Name.str();
   });
   if (Error E = PB.parsePassPipeline(MPM, Renamed)) {
@@ -118,19 +111,9 @@ static std::string getPipelineText(const Module &M, const Arguments &Args) {
   return Args.Pipeline;
 }
 
-/// Julia's opt runs outside any Julia process, so its tests of the pipeline
-/// give no tls-offset. They also discard the module. Only then may it be
-/// lowered in another form than was asked for, one that needs no such fact.
-static bool lacksProcess(const Module &M, const Arguments &Args) {
-  return Args.LoadsJulia && Args.Output == "/dev/null" &&
-         !M.getModuleFlag("julia.runtime.tls-offset");
-}
-
 Error jlopt::runPipeline(Module &M, const Arguments &Args,
-                         const TargetChoice &Target, bool HasProcessFacts,
-                         raw_ostream &OS) {
-  PassConfigurator Configurator(Target,
-                                !HasProcessFacts && lacksProcess(M, Args));
+                         const TargetChoice &Target, raw_ostream &OS) {
+  PassConfigurator Configurator(Target);
   julia::PassRunner Runner(M.getContext(), Target.TM.get());
   PassBuilder &PB = Runner.getBuilder();
   ModulePassManager MPM;

@@ -20,9 +20,9 @@ struct Arguments;
 struct TargetChoice;
 
 /// Runs the pipeline of \p Args on \p M, verifies the result and writes it to
-/// \p OS. \p HasProcessFacts says whether a Julia or a facts file was named.
+/// \p OS.
 Error runPipeline(Module &M, const Arguments &Args, const TargetChoice &Target,
-                  bool HasProcessFacts, raw_ostream &OS);
+                  raw_ostream &OS);
 
 } // namespace jlopt
 } // namespace llvm

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Target.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "Arguments.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/WithColor.h"
 #include "llvm/TargetParser/Host.h"

@@ -12,16 +12,16 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "Arguments.h"
 #include "JuliaInstallation.h"
+#include "OutputFile.h"
 #include "Pipeline.h"
 #include "Target.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/JuliaCompiler/Input.h"
-#include "llvm/JuliaCompiler/OutputFile.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Signals.h"
@@ -56,13 +56,7 @@ struct ErrorHandler : DiagnosticHandler {
     DiagnosticPrinterRawOStream Printer(beginError());
     DI.print(Printer);
     errs() << '\n';
-    const auto *Julia = dyn_cast<julia::DiagnosticInfoJulia>(&DI);
-    if (!Julia || Julia->getErrorKind() != julia::ErrorKind::GCInvariant)
-      exitFromPass();
-    // Julia's tests expect a crash. It is not ours, so skip the backtrace.
-    sys::RunInterruptHandlers();
-    sys::unregisterHandlers();
-    std::abort();
+    exitFromPass();
   }
 };
 
@@ -174,14 +168,14 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
     setLLVMOption("julia-version", Writer->str());
   TargetChoice Target = prepareForTarget(M, Args);
   if (Args.RemarksPath.empty())
-    return runPipeline(M, Args, Target, !Choice.FactsPath.empty(), OS);
+    return runPipeline(M, Args, Target, OS);
 
   Error E = setupLLVMOptimizationRemarks(Ctx, RemarksOS, Args.RemarksFilter,
                                          "yaml", /*RemarksWithHotness=*/false);
   if (!E)
-    E = runPipeline(M, Args, Target, !Choice.FactsPath.empty(), OS);
+    E = runPipeline(M, Args, Target, OS);
   julia::finishRemarks(Ctx);
-  return E ? std::move(E) : julia::writeFile(Args.RemarksPath, Remarks);
+  return E ? std::move(E) : writeFile(Args.RemarksPath, Remarks);
 }
 
 static Error run(ArrayRef<const char *> Words) {
@@ -205,7 +199,7 @@ static Error run(ArrayRef<const char *> Words) {
   if (Error E = Args->PrintFacts ? printFacts(*Choice, OS)
                                  : optimize(*Args, *Choice, OS))
     return E;
-  return julia::writeFile(Args->Output, Result);
+  return writeFile(Args->Output, Result);
 }
 
 int main(int argc, const char **argv) {

@@ -11,8 +11,8 @@
 #include "llvm/IR/Module.h"
 #include "llvm/JuliaCompiler/Compile.h"
 #include "llvm/JuliaCompiler/Input.h"
-#include "llvm/TargetParser/Triple.h"
 #include "llvm/Passes/JuliaPipelines.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 

@@ -7,15 +7,16 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// The two pipelines for Julia IR. Each is a pass: that for a CPU depends on the
-/// Julia that wrote the module, and that for a GPU leaves other modules alone.
+/// The two pipelines for Julia IR. Each is a pass: that for a CPU depends on
+/// the Julia that wrote the module, and that for a GPU leaves other modules
+/// alone.
 ///
 //===----------------------------------------------------------------------===//
 
 #ifndef LLVM_PASSES_JULIAPIPELINES_H
 #define LLVM_PASSES_JULIAPIPELINES_H
 
-#include "llvm/Transforms/Julia/Device.h"
+#include "llvm/Passes/JuliaDeviceFlags.h"
 #include "llvm/Transforms/Julia/PassOptions.h"
 
 namespace llvm::julia {
@@ -68,15 +69,6 @@ public:
 private:
   PipelineOptions Opts;
 };
-
-/// The options that the flags -julia-lower, -julia-link and so on give.
-DeviceOptions getDeviceFlags();
-
-/// Those options, with the items of \p Text in their place.
-Expected<DeviceOptions> parseDeviceOptions(StringRef PassName, StringRef Text);
-
-/// Reads the libraries of \p Opts that are only paths so far.
-Error readLibraries(DeviceOptions &Opts);
 
 /// Optimizes a module and lowers it for a GPU. Does nothing to a module that is
 /// not Julia's or is already lowered.

@@ -20,12 +20,9 @@
 ; RUN:   | FileCheck %s --check-prefix=MISSING
 ; MISSING: the runtime fact handler-size {{.*}} is not known
 
-; A command line of Julia's that discards the module needs no tls-offset.
+; Code for the JIT needs a tls-offset, wherever the output goes.
 ; DEFINE: %{julia} = jlopt %s -julia-version=1.12.5 -passes=julia -print-before=AfterOptimization
-; RUN: %{julia} -load libjulia-codegen.so -o /dev/null 2>&1 | FileCheck %s --check-prefix=IMAGE
-; IMAGE: load i64, ptr @jl_tls_offset
-; RUN: not %{julia} -load libjulia-codegen.so -S 2>&1 | FileCheck %s --check-prefix=PROCESS
-; RUN: not %{julia} -o /dev/null 2>&1 | FileCheck %s --check-prefix=PROCESS
+; RUN: not %{julia} -load libjulia-codegen.so -o /dev/null 2>&1 | FileCheck %s --check-prefix=PROCESS
 ; PROCESS: the runtime fact tls-offset {{.*}} is not known
 ; RUN: %{julia} -load libjulia-codegen.so -o /dev/null -p 'julia<tls-offset=-24>' 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=GIVEN

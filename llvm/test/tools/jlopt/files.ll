@@ -7,15 +7,14 @@
 ; CHECK: ModuleID = '<stdin>'
 ; CHECK: define i32 @f(i32 %named)
 
-; A failure leaves no new file, and an existing one as it was. Only a violation
-; of the GC invariants aborts.
+; A failure leaves no new file, and an existing one as it was.
 ; RUN: echo precious > %t/out/old
 ; RUN: not jlopt -p dce %t/syntax.ll -o %t/out/new 2> %t/errors
 ; RUN: not jlopt -p dce %t/broken.ll -o %t/out/old 2>> %t/errors
 ; RUN: not jlopt -p LowerExcHandlers %S/Inputs/handler.ll -o %t/out/old 2>> %t/errors
 ; RUN: not jlopt -p 'loop(licm)' %t/good.ll -o %t/out/old 2>> %t/errors
 ; RUN: not jlopt -p dce %t/good.ll -o %t/out/missing/new 2>> %t/errors
-; RUN: not --crash jlopt -p GCInvariantVerifier %t/violation.ll -o %t/out/old 2>> %t/errors
+; RUN: not jlopt -p GCInvariantVerifier %t/violation.ll -o %t/out/old 2>> %t/errors
 ; RUN: FileCheck %s --check-prefix=ERROR --implicit-check-not='Stack dump' < %t/errors
 ; ERROR: jlopt: error: {{.*}}syntax.ll:1:1: error: expected top-level entity
 ; ERROR: jlopt: error: {{.*}}broken.ll: the input module is broken

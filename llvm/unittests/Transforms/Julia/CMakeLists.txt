@@ -18,6 +18,7 @@ set(LLVM_LINK_COMPONENTS
 add_llvm_unittest(JuliaTests
   AddressSpacesTest.cpp
   CPUFeaturesTest.cpp
+  DeviceTargetTest.cpp
   DialectTest.cpp
   MalformedIntrinsicsTest.cpp
   MultiVersioningTest.cpp

@@ -13,10 +13,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "../../../lib/Passes/JuliaPasses.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "RunPass.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"

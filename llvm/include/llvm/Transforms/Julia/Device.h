@@ -79,7 +79,7 @@ struct DeviceModule;
 void withDeviceModule(Module &M, const DeviceOptions &Opts,
                       const TargetMachine *TM,
                       function_ref<void(DeviceModule &)> Action,
- bool Assumes = true);
+                      bool Assumes = true);
 
 template <typename DerivedT> class DevicePass : public PassInfoMixin<DerivedT> {
 public:

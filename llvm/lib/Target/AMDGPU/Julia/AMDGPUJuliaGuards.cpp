@@ -14,14 +14,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "AMDGPUJulia.h"
-#include "llvm/IR/LLVMCompat.h"
-#include "llvm/Transforms/Julia/Utils/Atomics.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/Utils/Atomics.h"
 #include "llvm/Transforms/Julia/Utils/IntrinsicTables.h"
 
 using namespace llvm;

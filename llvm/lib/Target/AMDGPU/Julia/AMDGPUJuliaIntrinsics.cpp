@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "AMDGPUJulia.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/Utils/IntrinsicTables.h"
 
@@ -43,9 +43,8 @@ static constexpr OverloadRow Overloads[] = {
     {"fcmp", "i{32,64}.f{16,32,64}"},
     {"wave.reduce.*", AMDGPUMovesAnyLanes ? "[if]{32,64}" : "i32"},
     {"{update.dpp,set.inactive}",
-         AMDGPUMovesAnyLanes ? "{i1,*16,*32,*64,p*}" : "{v*16,*32,*64,p*}"},
-    {"{readfirstlane,readlane,writelane,permlane*}",
-         "{i1,*16,*32,*64,p*}"},
+     AMDGPUMovesAnyLanes ? "{i1,*16,*32,*64,p*}" : "{v*16,*32,*64,p*}"},
+    {"{readfirstlane,readlane,writelane,permlane*}", "{i1,*16,*32,*64,p*}"},
     {"*.buffer.{load,store}", "{i1,i8,*16,*32,*64,i128,p*,v*[2468]i8}"},
 };
 
@@ -62,7 +61,8 @@ std::optional<Finding> julia::checkAMDGCNIntrinsic(const Instruction &I,
   static const PatternTable<OverloadRow> OverloadTable(Overloads);
   static const PatternTable<LimitRow> LimitTable(Limits);
   static const PatternTable<AMDGCNRow> Table(Rows, "*");
-  if (std::optional<Finding> Found = checkOperands(I, OverloadTable, LimitTable))
+  if (std::optional<Finding> Found =
+          checkOperands(I, OverloadTable, LimitTable))
     return Found;
   const AMDGCNRow *Row = Table.find(Name);
   if (!Row)

@@ -14,12 +14,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "AMDGPUJulia.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
-#include "llvm/ADT/SetVector.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -33,7 +33,7 @@ static uint64_t getCodeObjectVersion(const Module &M) {
 }
 
 static std::optional<uint64_t> getSetting(StringRef Name, const Function &F,
-                                              const TargetMachine &TM) {
+                                          const TargetMachine &TM) {
   if (!Name.consume_front("__oclc_"))
     return std::nullopt;
   const MCSubtargetInfo &Info = *TM.getSubtargetImpl(F);

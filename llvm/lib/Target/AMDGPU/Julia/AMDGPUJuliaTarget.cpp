@@ -123,7 +123,8 @@ public:
 
 void julia::registerAMDGPUTarget() {
   DeviceTarget::registerTarget(
-      Triple::amdgcn, [](const TargetMachine &TM) -> std::unique_ptr<DeviceTarget> {
+      Triple::amdgcn,
+      [](const TargetMachine &TM) -> std::unique_ptr<DeviceTarget> {
         return std::make_unique<AMDGPUTarget>(TM);
       });
 }

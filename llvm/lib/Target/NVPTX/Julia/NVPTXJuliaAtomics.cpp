@@ -7,11 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "NVPTXJulia.h"
-#include "llvm/IR/LLVMCompat.h"
-#include "llvm/Transforms/Julia/Utils/Atomics.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/LLVMCompat.h"
+#include "llvm/Transforms/Julia/Utils/Atomics.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -112,8 +112,7 @@ static Value *createSystemAtomic(IRBuilderBase &B, StringRef Operation,
                                  Value *Address, ArrayRef<Value *> Operands,
                                  const DeviceTarget &Target) {
   if (isFromHost(Address))
-    Address =
-        B.CreateAddrSpaceCast(Address, B.getPtrTy(Target.Spaces.Global));
+    Address = B.CreateAddrSpaceCast(Address, B.getPtrTy(Target.Spaces.Global));
   const bool IsGlobal =
       Address->getType()->getPointerAddressSpace() == Target.Spaces.Global;
   Type *Ty = Operands.front()->getType();

@@ -16,8 +16,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "NVPTXJulia.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;

@@ -13,8 +13,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "NVPTXJulia.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "NVPTXJulia.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
 

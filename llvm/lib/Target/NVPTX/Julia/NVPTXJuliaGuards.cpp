@@ -7,16 +7,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "NVPTXJulia.h"
-#include "llvm/IR/LLVMCompat.h"
-#include "llvm/Transforms/Julia/Utils/GlobalBytes.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/Utils/GlobalBytes.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 

@@ -75,7 +75,8 @@ std::optional<Finding> julia::checkNVVMIntrinsic(const Instruction &I,
   static const PatternTable<OverloadRow> OverloadTable(Overloads);
   static const PatternTable<LimitRow> LimitTable(Limits);
   static const PatternTable<NVVMRow> Table(Rows, "*");
-  if (std::optional<Finding> Found = checkOperands(I, OverloadTable, LimitTable))
+  if (std::optional<Finding> Found =
+          checkOperands(I, OverloadTable, LimitTable))
     return Found;
   StringRef CPU = TM.getTargetCPU();
   unsigned SM = std::max(30U, getComputeCapability(TM));

@@ -236,7 +236,8 @@ void NVPTXTarget::reportFailure(IRBuilderBase &B, StringRef Message,
 void julia::registerNVPTXTarget(void (*ClearCache)(const Module *)) {
   ClearAnnotationCache = ClearCache;
   DeviceTarget::registerTarget(
-      Triple::nvptx64, [](const TargetMachine &TM) -> std::unique_ptr<DeviceTarget> {
+      Triple::nvptx64,
+      [](const TargetMachine &TM) -> std::unique_ptr<DeviceTarget> {
         return std::make_unique<NVPTXTarget>(TM);
       });
 }

@@ -15,11 +15,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/Transforms/Julia/Utils/Atomics.h"
 #include "SPIRVJulia.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/Utils/Atomics.h"
 
 using namespace llvm;
 using namespace llvm::julia;

@@ -73,7 +73,7 @@ std::optional<Finding> spirv::check(const Instruction &I) {
       is_contained({Cast->getSrcAddressSpace(), Cast->getDestAddressSpace()},
                    ConstantAddrSpace))
     return lacks("generic pointers to constant memory",
-                  "keep the pointer in address space 2");
+                 "keep the pointer in address space 2");
   return std::nullopt;
 }
 

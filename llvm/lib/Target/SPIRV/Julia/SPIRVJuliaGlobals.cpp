@@ -13,11 +13,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/Transforms/Julia/Utils/GlobalBytes.h"
 #include "SPIRVJulia.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/Utils/GlobalBytes.h"
 
 using namespace llvm;
 using namespace llvm::julia;

@@ -111,7 +111,8 @@ void SPIRVTarget::annotate(Function &F) const {
 
 void julia::registerSPIRVTarget() {
   DeviceTarget::registerTarget(
-      Triple::spirv64, [](const TargetMachine &TM) -> std::unique_ptr<DeviceTarget> {
+      Triple::spirv64,
+      [](const TargetMachine &TM) -> std::unique_ptr<DeviceTarget> {
         return std::make_unique<SPIRVTarget>(TM);
       });
 }

@@ -13,7 +13,6 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "ClonePlan.h"
 #include "ConstantUses.h"
 #include "llvm/ADT/BitVector.h"
@@ -21,6 +20,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/AbstractCallSite.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
 

@@ -18,12 +18,12 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "ClonePlan.h"
 #include "ConstantUses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Declarations.h"
 #include "llvm/Transforms/Julia/Features.h"

@@ -18,10 +18,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/PinABI.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "WideArguments.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Julia/LayoutRepair.h"
 

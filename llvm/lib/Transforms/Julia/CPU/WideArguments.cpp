@@ -24,8 +24,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "WideArguments.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
 

@@ -56,8 +56,10 @@ void julia::reportRefusals(const Module &M, const DeviceTarget &Target,
 
 void julia::withDeviceModule(Module &M, const DeviceOptions &Opts,
                              const TargetMachine *TM,
-                             function_ref<void(DeviceModule &)> Action, bool Assumes) {
-  std::unique_ptr<DeviceTarget> Target = TM ? DeviceTarget::create(*TM) : nullptr;
+                             function_ref<void(DeviceModule &)> Action,
+                             bool Assumes) {
+  std::unique_ptr<DeviceTarget> Target =
+      TM ? DeviceTarget::create(*TM) : nullptr;
   if (Error E = checkTargetMachine(Target.get()))
     return abandon(M, ErrorKind::Option, toString(std::move(E)));
   if (Opts.HeapSize > HugeSize)
@@ -66,7 +68,8 @@ void julia::withDeviceModule(Module &M, const DeviceOptions &Opts,
   std::optional<Dialect> D = Dialect::get(M, Opts.Common.Julia);
   if (!D)
     return removeAllCode(M);
-  DeviceModule DM = {M, Opts, *TM, *Target, Assumes ? *D : D->withoutAssumption()};
+  DeviceModule DM = {M, Opts, *TM, *Target,
+                     Assumes ? *D : D->withoutAssumption()};
   Action(DM);
 }
 

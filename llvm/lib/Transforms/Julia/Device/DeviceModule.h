@@ -14,13 +14,13 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_DEVICEMODULE_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_DEVICEMODULE_H
 
-#include "llvm/Transforms/Julia/DeviceTarget.h"
-#include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/Device.h"
+#include "llvm/Transforms/Julia/DeviceTarget.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
-#include "llvm/Transforms/Julia/Device.h"
+#include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 
 namespace llvm::julia {
 

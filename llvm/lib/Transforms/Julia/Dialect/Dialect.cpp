@@ -88,7 +88,8 @@ std::optional<Dialect> Dialect::get(const Module &M,
   }
   if (Given)
     return Dialect(M, ReleaseSet::of(*Given), Given);
-  if (auto *Flag = dyn_cast_if_present<MDString>(M.getModuleFlag(OpenVersionsFlag))) {
+  if (auto *Flag =
+          dyn_cast_if_present<MDString>(M.getModuleFlag(OpenVersionsFlag))) {
     auto [First, Last] = Flag->getString().split(' ');
     std::optional<Version> Oldest = expectedToOptional(Version::parse(First));
     std::optional<Version> Newest = expectedToOptional(Version::parse(Last));

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "AllocationPools.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Transforms/Julia/Dialect.h"
 #include "llvm/Transforms/Julia/ObjectLayout.h"

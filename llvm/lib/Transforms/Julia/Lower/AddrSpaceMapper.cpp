@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "AddrSpaceMapper.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 
 using namespace llvm;

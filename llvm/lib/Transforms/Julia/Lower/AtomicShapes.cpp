@@ -7,10 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "AtomicShapes.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
 

@@ -15,11 +15,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "LoweringUtils.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/Declarations.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"

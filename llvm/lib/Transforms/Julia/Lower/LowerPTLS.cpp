@@ -18,10 +18,10 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "ThreadAdoption.h"
 #include "ThreadPointer.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Julia/Declarations.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"

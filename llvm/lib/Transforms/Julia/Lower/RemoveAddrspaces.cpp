@@ -18,12 +18,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "AddrSpaceMapper.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 

@@ -13,9 +13,9 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "AllocRewriter.h"
 #include "MemoryHeader.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 using namespace llvm;

@@ -28,8 +28,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/PropagateAddrspaces.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 
 using namespace llvm;

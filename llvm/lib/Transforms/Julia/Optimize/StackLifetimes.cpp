@@ -26,10 +26,10 @@
 
 #include "StackLifetimes.h"
 #include "../Analysis/Escape.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "InstructionOrder.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/LLVMCompat.h"
 
 using namespace llvm;
 using namespace llvm::julia;

@@ -69,4 +69,3 @@ void julia::expandIndirectBranches(Module &M) {
   for (auto [BB, Number] : Numbers)
     replaceWithNumber(*BlockAddress::get(BB), Number);
 }
-

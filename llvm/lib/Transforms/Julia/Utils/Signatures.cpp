@@ -6,11 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "llvm/Transforms/Julia/Utils/Signatures.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Julia/Utils/Signatures.h"
-#include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -136,4 +136,3 @@ void julia::rewriteSignatures(Module &M, TypeTest IsOdd) {
       rewriteFunction(F, Ty, IsOdd);
   }
 }
-

@@ -3,6 +3,14 @@
 ; RUN: llc %nvptx -O0 %s -o - | FileCheck %s --implicit-check-not=ijl_gc_collect
 ; CHECK: .entry kernel(
 
+; The pipeline is one list, which opt takes again.
+; RUN: opt %nvptx -passes='julia-device<level=0>' -print-pipeline-passes -disable-verify -disable-output %s > %t.list
+; RUN: FileCheck %s --check-prefix=LIST < %t.list
+; LIST: {{^}}jl-device-begin<{{.*}},jl-device-retry<{{.*}},jl-device-finish<
+; RUN: sed 's/^/-passes=/' %t.list > %t.flags
+; RUN: opt -S %nvptx @%t.flags %s -o %t.again
+; RUN: opt -S %nvptx -passes='julia-device<level=0>' %s | diff - %t.again
+
 ; Float16 is computed in Float32 only where the GPU lacks it.
 ; RUN: opt -S -mtriple=nvptx64-nvidia-cuda -mcpu=sm_52 -passes=julia-device %s | FileCheck %s --check-prefix=TYPE -DTYPE=float
 ; RUN: opt -S -mtriple=amdgcn-amd-amdhsa -mcpu=gfx700 -passes=julia-device %s | FileCheck %s --check-prefix=TYPE -DTYPE=float

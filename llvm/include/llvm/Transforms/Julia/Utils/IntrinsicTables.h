@@ -16,8 +16,8 @@
 #define LLVM_TRANSFORMS_JULIA_UTILS_INTRINSICTABLES_H
 
 #include "llvm/Support/GlobPattern.h"
-#include "llvm/Transforms/Julia/DeviceTarget.h"
 #include "llvm/Support/StringSaver.h"
+#include "llvm/Transforms/Julia/DeviceTarget.h"
 
 namespace llvm {
 class MCSubtargetInfo;

@@ -15,8 +15,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/Transforms/Julia/DeviceTarget.h"
 #include "llvm/Transforms/Julia/Device.h"
+#include "llvm/Transforms/Julia/DeviceTarget.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -42,16 +42,14 @@ public:
 
   ModRefInfo getModRefInfoMask(const MemoryLocation &Location, AAQueryInfo &,
                                bool /*IgnoreLocals*/) {
-    return Location.Ptr->getType()->getPointerAddressSpace() ==
-                   Spaces.Constant
+    return Location.Ptr->getType()->getPointerAddressSpace() == Spaces.Constant
                ? ModRefInfo::NoModRef
                : ModRefInfo::ModRef;
   }
 
 private:
   bool isSeparate(unsigned AS) const {
-    return AS == Spaces.Global || AS == Spaces.Shared ||
-           AS == Spaces.Private;
+    return AS == Spaces.Global || AS == Spaces.Shared || AS == Spaces.Private;
   }
 
   DeviceAddrSpaces Spaces;

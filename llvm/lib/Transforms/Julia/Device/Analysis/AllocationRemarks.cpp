@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "AllocationRemarks.h"
-#include "CallPaths.h"
 #include "../Symbols.h"
+#include "CallPaths.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "ExceptionNames.h"
-#include "Messages.h"
 #include "../Symbols.h"
+#include "Messages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Operator.h"

@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "HandlerRegions.h"
-#include "ExceptionNames.h"
 #include "../Placeholders.h"
 #include "../Symbols.h"
+#include "ExceptionNames.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;

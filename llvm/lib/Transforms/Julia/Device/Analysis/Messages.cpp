@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Messages.h"
-#include "ExceptionNames.h"
 #include "../Symbols.h"
+#include "ExceptionNames.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"

@@ -15,8 +15,8 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_ANALYSIS_MESSAGES_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_ANALYSIS_MESSAGES_H
 
-#include "HostObjects.h"
 #include "../Placeholders.h"
+#include "HostObjects.h"
 
 namespace llvm {
 class DominatorTree;

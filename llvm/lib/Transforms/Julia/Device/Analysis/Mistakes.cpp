@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Mistakes.h"
+#include "../Symbols.h"
 #include "ExceptionNames.h"
 #include "HandlerRegions.h"
-#include "../Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"

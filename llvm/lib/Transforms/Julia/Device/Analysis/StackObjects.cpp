@@ -18,9 +18,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "StackObjects.h"
+#include "../Placeholders.h"
 #include "AddressFlow.h"
 #include "ExceptionNames.h"
-#include "../Placeholders.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -130,10 +130,10 @@ ObjectLifetimes::ObjectLifetimes(const DeviceModule &DM) : AddressFlow(DM.M) {
         if (const auto *Arg = dyn_cast<Argument>(V))
           Known.PassedTo.insert(Arg->getParent());
         // The stack is not in global memory.
-        Known.IsExposed |=
-            isPointerIn(V->getType(), DM.Target.Spaces.Global) ||
-            any_of(V->uses(),
-                   [&](const Use &U) { return losesTrack(U, F.Object); });
+        Known.IsExposed |= isPointerIn(V->getType(), DM.Target.Spaces.Global) ||
+                           any_of(V->uses(), [&](const Use &U) {
+                             return losesTrack(U, F.Object);
+                           });
       }
     }
   }

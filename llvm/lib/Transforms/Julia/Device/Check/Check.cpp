@@ -14,22 +14,22 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Analysis/CallPaths.h"
-#include "Explanation.h"
-#include "../Hooks.h"
 #include "../Analysis/HostAddresses.h"
 #include "../Analysis/Identities.h"
-#include "../Lower/Legalize.h"
 #include "../Analysis/Mistakes.h"
-#include "../Placeholders.h"
 #include "../Analysis/StackObjects.h"
+#include "../Hooks.h"
+#include "../Lower/Legalize.h"
+#include "../Placeholders.h"
 #include "../Symbols.h"
+#include "Explanation.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -197,7 +197,8 @@ static std::optional<Finding> checkFunction(const DeviceModule &DM,
   if (IntrinsicKind Kind = classifyName(F); Kind != IntrinsicKind::None)
     return checkIntrinsic(DM, U, Kind);
   StringRef Name = F.getName();
-  if (F.isTargetIntrinsic() && Name.split('.').second.split('.').first !=
+  if (F.isTargetIntrinsic() &&
+      Name.split('.').second.split('.').first !=
           Triple::getArchTypePrefix(DM.TM.getTargetTriple().getArch()))
     return refuse(Name + " is an intrinsic of another target than " +
                       DM.Target.Name,

@@ -14,10 +14,10 @@
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/DeviceTarget.h"
-#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -113,7 +113,7 @@ static std::optional<Finding> checkAddrSpaces(const DeviceTarget &T,
 std::optional<Finding> DeviceTarget::check(const Instruction &I) const {
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I)) {
     if (needsCPU(*Call) || isConstrainedFunction(*Call) ||
- lacksIntrinsic(Call->getCalledFunction()->getName()))
+        lacksIntrinsic(Call->getCalledFunction()->getName()))
       return refuse(Name + " has no code for " +
                         Call->getCalledFunction()->getName(),
                     "");
@@ -137,9 +137,10 @@ static std::optional<Finding> checkGlobal(const DeviceTarget &T,
                                           const GlobalValue &GV) {
   if (isa<GlobalIFunc>(GV))
     return refuse("a GPU has no ifuncs", "");
-  if (const auto *F = dyn_cast<Function>(&GV); F && !F->isDeclaration() &&
-                                               F->getCallingConv() != T.getKernelConvention() &&
-                                               !T.isCallable(F->getCallingConv()))
+  if (const auto *F = dyn_cast<Function>(&GV);
+      F && !F->isDeclaration() &&
+      F->getCallingConv() != T.getKernelConvention() &&
+      !T.isCallable(F->getCallingConv()))
     return refuse("its convention is not for a GPU's functions",
                   "use the C convention");
   if (const auto *Variable = dyn_cast<GlobalVariable>(&GV)) {

@@ -73,7 +73,7 @@ void DeviceAddrspacesPass::lower(DeviceModule &DM) {
     if (AS == AddrSpace::Generic || isSpecialAddrSpace(AS))
       return Target.Spaces.Generic;
     return HasStandIn && AS == Target.Spaces.Private ? DL.getAllocaAddrSpace()
-                                                       : AS;
+                                                     : AS;
   });
   DM.M.setDataLayout(DL);
 }

@@ -17,8 +17,6 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/Transforms/Julia/DeviceCodeGen.h"
-#include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CycleAnalysis.h"
@@ -28,6 +26,8 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Julia/DeviceCodeGen.h"
+#include "llvm/Transforms/Julia/Utils/ModuleEdits.h"
 
 using namespace llvm;
 using namespace llvm::julia;

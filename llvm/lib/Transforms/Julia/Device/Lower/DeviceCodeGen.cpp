@@ -30,8 +30,7 @@ void CodeGenModule::refuse(const Instruction &I, const Twine &Message,
 /// No later linker has the functions of the vendor's bitcode libraries.
 static void checkLibraryCalls(CodeGenModule &CM) {
   for (Function &F : CM.M) {
-    if (!F.isDeclaration() ||
-        !CM.Target.isLibraryFunction(F.getName()))
+    if (!F.isDeclaration() || !CM.Target.isLibraryFunction(F.getName()))
       continue;
     if (SmallVector<CallInst *> Calls = getDirectCalls(&F); !Calls.empty())
       CM.refuse(*Calls.back(), F.getName() + " is not defined",

@@ -14,20 +14,20 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "../Analysis/CallPaths.h"
+#include "../Analysis/Messages.h"
 #include "../DeviceModule.h"
 #include "../Hooks.h"
-#include "../Analysis/Messages.h"
 #include "../Symbols.h"
+#include "Unwind.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "Unwind.h"
 #include <map>
 
 using namespace llvm;
@@ -141,10 +141,10 @@ GlobalVariable *StringTable::operator()(StringRef Text, unsigned AddrSpace) {
   GlobalVariable *&GV = Strings[AddrSpace][Text];
   if (!GV) {
     Constant *Bytes = ConstantDataArray::getString(M.getContext(), Text);
-    GV = new GlobalVariable(M, Bytes->getType(), /*isConstant=*/true,
-                            GlobalValue::InternalLinkage, Bytes,
-                            "julia_message", nullptr,
-                            GlobalValue::NotThreadLocal, AddrSpace);
+    GV =
+        new GlobalVariable(M, Bytes->getType(), /*isConstant=*/true,
+                           GlobalValue::InternalLinkage, Bytes, "julia_message",
+                           nullptr, GlobalValue::NotThreadLocal, AddrSpace);
     GV->setAlignment(Align(1));
     GV->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
   }
@@ -215,8 +215,9 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
   std::string Exception = escapeName(Throw.getException());
   ExceptionText Text = Throw.getText();
-  bool PrintsText = UseHooks ? ReportText && !Text.Format.empty()
-                             : DM.Target.canPrintValues() && !Text.Values.empty();
+  bool PrintsText = UseHooks
+                        ? ReportText && !Text.Format.empty()
+                        : DM.Target.canPrintValues() && !Text.Values.empty();
   if (!PrintsText && !Text.Format.empty())
     Exception += ": " + formatWithoutValues(Text.Format);
   std::string Message = Exception;
@@ -233,10 +234,10 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   } else {
     if (PrintsText)
       printText(B, Throw, UseHooks);
-    SourceFrame Place = Frames.empty()
-                            ? SourceFrame{getSourceName(F).str(),
-                                          DM.M.getSourceFileName(), 0}
-                            : Frames.back();
+    SourceFrame Place =
+        Frames.empty()
+            ? SourceFrame{getSourceName(F).str(), DM.M.getSourceFileName(), 0}
+            : Frames.back();
     DM.Target.reportFailure(B, Message, Place, Strings);
   }
   if (!Exit) {

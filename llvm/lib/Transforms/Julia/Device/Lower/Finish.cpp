@@ -56,7 +56,7 @@ static void replaceMarker(Module &M) {
     SmallVector<MDNode *> Kept(Flags->operands());
     erase_if(Kept, [](MDNode *Flag) {
       return Flag->getOperand(1).equalsStr(VersionFlag) ||
- Flag->getOperand(1).equalsStr(OpenVersionsFlag) ||
+             Flag->getOperand(1).equalsStr(OpenVersionsFlag) ||
              Flag->getOperand(1).equalsStr(LoweredFlag);
     });
     Flags->clearOperands();

@@ -17,13 +17,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Heap.h"
-#include "llvm/IR/LLVMCompat.h"
 #include "../Hooks.h"
 #include "../Placeholders.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
@@ -252,8 +252,7 @@ static bool endsThread(const Instruction &I, const DeviceTarget &Target) {
   if (const auto *Code = dyn_cast<InlineAsm>(Call->getCalledOperand()))
     return StringRef(Code->getAsmString()).trim() == "exit;";
   std::optional<ThreadExit> Exit = Target.getThreadExit();
-  return isa<ThrowInst>(Call) ||
-         (Exit && Call->getIntrinsicID() == Exit->ID);
+  return isa<ThrowInst>(Call) || (Exit && Call->getIntrinsicID() == Exit->ID);
 }
 
 /// The functions that need the thread's list: those that allocate, those that

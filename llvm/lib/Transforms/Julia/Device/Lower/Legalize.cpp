@@ -35,9 +35,9 @@ static void legalizeComparison(const DeviceModule &DM, ICmpInst &Compare) {
 static void legalizeCast(const DeviceModule &DM, AddrSpaceCastInst &Cast) {
   const DeviceTarget &T = DM.Target;
   auto IsSpecific = [&](unsigned AS) {
-    return is_contained({T.Spaces.Global, T.Spaces.Shared,
-                         T.Spaces.Constant, T.Spaces.Private},
-                        AS);
+    return is_contained(
+        {T.Spaces.Global, T.Spaces.Shared, T.Spaces.Constant, T.Spaces.Private},
+        AS);
   };
   if (!IsSpecific(Cast.getSrcAddressSpace()) ||
       !IsSpecific(Cast.getDestAddressSpace()) ||
@@ -45,8 +45,7 @@ static void legalizeCast(const DeviceModule &DM, AddrSpaceCastInst &Cast) {
                                 Cast.getDestAddressSpace()))
     return;
   IRBuilder<> B(&Cast);
-  Type *Generic =
-      Cast.getType()->getWithNewType(B.getPtrTy(T.Spaces.Generic));
+  Type *Generic = Cast.getType()->getWithNewType(B.getPtrTy(T.Spaces.Generic));
   Cast.setOperand(0, B.CreateAddrSpaceCast(Cast.getPointerOperand(), Generic));
 }
 

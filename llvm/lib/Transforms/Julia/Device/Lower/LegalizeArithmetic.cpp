@@ -12,8 +12,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
 #include "Legalize.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include <cmath>
 
@@ -393,10 +393,10 @@ std::optional<Finding> julia::checkArithmetic(const DeviceModule &DM,
       return std::nullopt;
     std::optional<std::string> Function = getLibraryFunction(DM, I);
     return refuse(DM.Target.Name + " has no code for " + Callee,
-                  Function ? "link " + DM.Target.getMathLibrary() +
-                                 ", which has " + *Function +
-                                 ", with -julia-link=FILE.bc"
-                           : Twine());
+                  Function
+                      ? "link " + DM.Target.getMathLibrary() + ", which has " +
+                            *Function + ", with -julia-link=FILE.bc"
+                      : Twine());
   }
   if (is_contained({"llvm.modf", "llvm.sincos", "llvm.sincospi"},
                    Intrinsic::getBaseName(ID)))

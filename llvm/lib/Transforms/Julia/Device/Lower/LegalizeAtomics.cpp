@@ -13,10 +13,10 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/Transforms/Julia/Utils/Atomics.h"
 #include "Legalize.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Julia/Utils/Atomics.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -48,9 +48,8 @@ static bool isThreadPrivate(const DeviceModule &DM, const Value *Address) {
   return all_of(Objects, [&](const Value *V) {
     const auto *Arg = dyn_cast<Argument>(V);
     return isa<AllocaInst>(V) || (Arg && Arg->hasByValAttr()) ||
-           is_contained(
-               {DM.Target.Spaces.Private, DM.Target.Spaces.Constant},
-               V->getType()->getPointerAddressSpace());
+           is_contained({DM.Target.Spaces.Private, DM.Target.Spaces.Constant},
+                        V->getType()->getPointerAddressSpace());
   });
 }
 

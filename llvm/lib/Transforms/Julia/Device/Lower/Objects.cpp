@@ -14,11 +14,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Analysis/AllocationRemarks.h"
-#include "../DeviceModule.h"
-#include "Heap.h"
 #include "../Analysis/HostAddresses.h"
-#include "../Placeholders.h"
 #include "../Analysis/StackObjects.h"
+#include "../DeviceModule.h"
+#include "../Placeholders.h"
+#include "Heap.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"

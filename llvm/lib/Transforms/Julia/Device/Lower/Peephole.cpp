@@ -218,12 +218,12 @@ void DevicePeepholePass::lower(DeviceModule &DM) {
       }
     }
     // Users first, since a division by a root is one operation.
-      for (BasicBlock *BB : post_order(&F))
-        for (Instruction &I : make_early_inc_range(reverse(*BB)))
-          if (Value *New = DM.Target.approximate(I)) {
-            I.replaceAllUsesWith(New);
-            Dead.push_back(&I);
-          }
+    for (BasicBlock *BB : post_order(&F))
+      for (Instruction &I : make_early_inc_range(reverse(*BB)))
+        if (Value *New = DM.Target.approximate(I)) {
+          I.replaceAllUsesWith(New);
+          Dead.push_back(&I);
+        }
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Dead);
   }
 }

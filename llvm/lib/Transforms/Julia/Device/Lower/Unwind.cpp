@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// A GPU may have no instruction that ends a thread. So a function that has to end
-/// one sets a flag and returns, and so does each of its callers:
+/// A GPU may have no instruction that ends a thread. So a function that has to
+/// end one sets a flag and returns, and so does each of its callers:
 ///
 ///   %r = call i64 @f(i64 %x)
 ///     ->  %r = call i64 @f(i64 %x, ptr %ended)
@@ -21,11 +21,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "Unwind.h"
 #include "../DeviceModule.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "Unwind.h"
 
 using namespace llvm;
 using namespace llvm::julia;

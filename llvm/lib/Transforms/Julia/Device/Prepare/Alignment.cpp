@@ -16,11 +16,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "../DeviceModule.h"
+#include "Layout.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
-#include "Layout.h"
 
 using namespace llvm;
 using namespace llvm::julia;

@@ -14,8 +14,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Analysis/AllocationRemarks.h"
-#include "../DeviceModule.h"
 #include "../Analysis/ExceptionNames.h"
+#include "../DeviceModule.h"
 #include "../Placeholders.h"
 #include "../Symbols.h"
 #include "llvm/ADT/SetVector.h"

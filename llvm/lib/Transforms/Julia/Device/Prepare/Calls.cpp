@@ -105,9 +105,9 @@ void DeviceCallsPass::lower(DeviceModule &DM) {
     if (F.isDeclaration())
       continue;
     F.setDoesNotThrow();
-      for (Instruction &I : instructions(F))
-        if (I.hasMetadataOtherThanDebugLoc())
-          dropJuliaAliasInfo(DM, I);
+    for (Instruction &I : instructions(F))
+      if (I.hasMetadataOtherThanDebugLoc())
+        dropJuliaAliasInfo(DM, I);
   }
   markConvergent(DM.M);
 }

@@ -14,8 +14,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../DeviceModule.h"
 #include "../Analysis/HostObjects.h"
+#include "../DeviceModule.h"
 #include "../Symbols.h"
 #include "llvm/IR/GlobalAlias.h"
 #include "llvm/IR/Operator.h"

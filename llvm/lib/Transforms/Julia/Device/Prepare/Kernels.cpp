@@ -16,20 +16,20 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../DeviceModule.h"
-#include "../Hooks.h"
 #include "../Analysis/HostObjects.h"
 #include "../Analysis/Identities.h"
+#include "../DeviceModule.h"
+#include "../Hooks.h"
 #include "../Placeholders.h"
 #include "../Symbols.h"
+#include "Layout.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
-#include "llvm/IR/LLVMCompat.h"
-#include "Layout.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -81,8 +81,7 @@ static Error addMarkedKernels(DeviceModule &DM, KernelList &Kernels) {
           F && !F->isDeclaration() && isKernelAnnotation(*Node))
         Kernels.Functions.insert(F);
   for (Function &F : M)
-    if (!F.isDeclaration() &&
-        (hasKernelConvention(F) || DM.isKernel(F)))
+    if (!F.isDeclaration() && (hasKernelConvention(F) || DM.isKernel(F)))
       Kernels.Functions.insert(&F);
   return Error::success();
 }

@@ -16,14 +16,14 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/IR/LLVMCompat.h"
+#include "Layout.h"
 #include "../DeviceModule.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/LayoutRepair.h"
-#include "Layout.h"
 
 using namespace llvm;
 using namespace llvm::julia;

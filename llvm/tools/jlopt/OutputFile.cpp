@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "llvm/JuliaCompiler/OutputFile.h"
+#include "OutputFile.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
@@ -50,7 +50,7 @@ static Error replaceFile(StringRef Path, StringRef Content) {
   return Temp->keep(Real);
 }
 
-Error julia::writeFile(StringRef Path, StringRef Content) {
+Error jlopt::writeFile(StringRef Path, StringRef Content) {
   // Devices and pipes cannot be replaced, nor can what /dev/stdout stands for.
   bool IsStream = Path == "-" || Path == "/dev/stdout" ||
                   Path == "/dev/stderr" || Path.starts_with("/dev/fd/") ||

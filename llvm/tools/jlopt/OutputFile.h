@@ -6,19 +6,19 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef LLVM_JULIACOMPILER_OUTPUTFILE_H
-#define LLVM_JULIACOMPILER_OUTPUTFILE_H
+#ifndef LLVM_TOOLS_JLOPT_OUTPUTFILE_H
+#define LLVM_TOOLS_JLOPT_OUTPUTFILE_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
-namespace llvm::julia {
+namespace llvm::jlopt {
 
 /// Replaces the file \p Path, which may be "-", with \p Content. After a
 /// failure or an interrupt, an existing file is as it was and there is no new
 /// one. For tools: this installs LLVM's signal handlers.
 Error writeFile(StringRef Path, StringRef Content);
 
-} // namespace llvm::julia
+} // namespace llvm::jlopt
 
-#endif // LLVM_JULIACOMPILER_OUTPUTFILE_H
+#endif // LLVM_TOOLS_JLOPT_OUTPUTFILE_H
