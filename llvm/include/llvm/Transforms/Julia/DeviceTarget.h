@@ -16,6 +16,7 @@
 #define LLVM_TRANSFORMS_JULIA_DEVICETARGET_H
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 
 namespace llvm {

@@ -322,11 +322,11 @@ using Bounds = SmallVector<std::pair<Value *, Value *>, 2>;
 /// Whether \p V is \p Wanted exactly if some indices are each between 1 and a
 /// size. If so, adds those.
 static bool matchBounds(Value *V, bool Wanted, Bounds &Found,
-                        unsigned Depth = 0) {
+                        bool IsWhole = true, unsigned Depth = 0) {
   Value *Left = nullptr;
   Value *Right = nullptr;
   auto Recurse = [&](Value *Next, bool Outcome) {
-    return Depth != MaxDepth && matchBounds(Next, Outcome, Found, Depth + 1);
+    return Depth != MaxDepth && matchBounds(Next, Outcome, Found, IsWhole, Depth + 1);
   };
   auto Matches = [&](auto Pattern) { return PatternMatch::match(V, Pattern); };
   if (auto *Phi = dyn_cast<PHINode>(V); Phi && Phi->getNumIncomingValues() == 1)
@@ -337,9 +337,18 @@ static bool matchBounds(Value *V, bool Wanted, Bounds &Found,
     return Recurse(Left, !Wanted);
   if (!Wanted)
     return false;
-  if (Matches(m_And(m_Value(Left), m_Value(Right))))
+  if (Matches(m_And(m_Value(Left), m_Value(Right)))) {
+    IsWhole = false;
     return Recurse(Left, true) && Recurse(Right, true);
+  }
   auto *Compare = dyn_cast<ICmpInst>(V);
+  // The arrays of GPU packages test only that the index is not too large. A
+  // small constant on the left is rather a first index.
+  if (IsWhole && Compare && Compare->getPredicate() == ICmpInst::ICMP_SLE &&
+      !PatternMatch::match(Compare->getOperand(0), m_CombineOr(m_Zero(), m_One()))) {
+    Found.emplace_back(Compare->getOperand(0), Compare->getOperand(1));
+    return true;
+  }
   if (!Compare || Compare->getPredicate() != ICmpInst::ICMP_ULT ||
       !PatternMatch::match(Compare->getOperand(0),
                            m_Sub(m_Value(Left), m_One())))

@@ -56,6 +56,8 @@ private:
     SmallPtrSet<const Function *, 2> ReturnedBy;
     SmallPtrSet<const Function *, 2> PassedTo;
     bool IsExposed = false;
+    /// Whether a read that is not followed may find the addresses in it.
+    bool IsReadUnseen = false;
   };
   using ObjectSet = SmallSetVector<const Value *, 8>;
 
@@ -82,13 +84,19 @@ bool ObjectLifetimes::pointsTo(const Value *V, const Value *Object) const {
   return any_of(getFacts(V), [&](const Fact &F) { return F.Object == Object; });
 }
 
+/// Such as a gather, which gives no other thread an address.
+static bool isReadUnseen(const Use &U) {
+  const auto *Call = dyn_cast<IntrinsicInst>(U.getUser());
+  return Call && Call->onlyReadsMemory() && !Call->doesNotAccessMemory();
+}
+
 /// Whether the address of \p Object may go from \p U to where it is not
 /// followed.
 bool ObjectLifetimes::losesTrack(const Use &U, const Value *Object) const {
   const auto *I = cast<Instruction>(U.getUser());
   if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst, MemTransferInst>(I))
     return getFacts(I->getOperand(isa<StoreInst>(I))).empty();
-  if (isa<LoadInst, MemSetInst, ICmpInst, ReturnInst, ThrowInst,
+  if (isReadUnseen(U) || isa<LoadInst, MemSetInst, ICmpInst, ReturnInst, ThrowInst,
           ExtractValueInst, InsertValueInst, ExtractElementInst,
           InsertElementInst>(I) ||
       isAssumeLikeIntrinsic(I))
@@ -129,6 +137,7 @@ ObjectLifetimes::ObjectLifetimes(const DeviceModule &DM) : AddressFlow(DM.M) {
         Known.Values.push_back(V);
         if (const auto *Arg = dyn_cast<Argument>(V))
           Known.PassedTo.insert(Arg->getParent());
+        Known.IsReadUnseen |= any_of(V->uses(), isReadUnseen);
         // The stack is not in global memory.
         Known.IsExposed |= isPointerIn(V->getType(), DM.Target.Spaces.Global) ||
                            any_of(V->uses(), [&](const Use &U) {
@@ -321,6 +330,8 @@ std::optional<Predecessors> ObjectLifetimes::fitsStack(AllocInst &Alloc) {
   const Function &F = *Alloc.getFunction();
   if (!Size || Size->getValue().ugt(MaxBytes) || UnderRecursion.contains(&F) ||
       isExposed(Alloc) || outlives(Alloc, F) ||
+      any_of(findHolders(&Alloc),
+             [&](const Value *V) { return getPlaces(V).IsReadUnseen; }) ||
       (!F.hasLocalLinkage() && any_of(findHolders(&Alloc), IsaPred<Argument>)))
     return std::nullopt;
   std::optional<Predecessors> Live = findPredecessors(Alloc);
