@@ -18,7 +18,11 @@ if JuliaPasses.is_known(@__MODULE__)
 
     target_options(@nospecialize(job::Job)) = (target=job.config.target.dev_isa, features=job.config.target.features)
 
+    reports_itself(::Job) = false
+
     own_hooks(::Job) = ()
+
+    adapt!(::Job, ::LLVM.Module) = nothing
 
     finish(::Job, code::String) = code
 end

@@ -24,55 +24,44 @@ if JuliaPasses.is_known(@__MODULE__)
         return (; target, features=JuliaPasses.newest_ptx(target, job.config.target.ptx), fuse=true)
     end
 
-    # Up to Julia 1.11, a Ptr is an integer.
-    const ADDRESS = VERSION < v"1.12-" ? "i64" : "ptr"
+    include("cuda_hooks.jl")
 
-    const FREE = """
-        declare void @free($ADDRESS)
-        define void @gpu_free($ADDRESS %block) {
-          call void @free($ADDRESS %block)
-          ret void
-        }
-        """
+    # At level 2, CUDA.jl's own functions print the frames.
+    reports_itself(@nospecialize(job::Job)) = debug_level(job) < 2
 
-    # Only the thread that has printed the first line may go on. It has noted its position.
-    function text_hook()
-        lock, position = fieldoffset.(CUDACore.ExceptionInfo_st, (2, 3))
-        registers = ["llvm.nvvm.read.ptx.sreg.$kind.$axis" for kind in ("tid", "ctaid") for axis in "xyz"]
-        tests = map(enumerate(registers)) do (n, register)
-            """
-              %own$n = call i32 @$register()
-              %counted$n = add i32 %own$n, 1
-              %field$n = getelementptr i8, ptr %info, i64 $(position + 4(n - 1))
-              %noted$n = load volatile i32, ptr %field$n
-              %equal$n = icmp eq i32 %counted$n, %noted$n
-              %same$n = and i1 %same$(n - 1), %equal$n
-            """
+    own_hooks(@nospecialize(job::Job)) = HOOKS[min(debug_level(job), 2)+1]
+
+    function adapt!(::Job, mod::LLVM.Module)
+        for f in LLVM.functions(mod), block in LLVM.blocks(f), instruction in collect(LLVM.instructions(block))
+            if instruction isa LLVM.AtomicRMWInst && comes_from(instruction, :llvm_atomic_op, joinpath("intrinsics", "atomics.jl"))
+                relax!(instruction)
+            elseif instruction isa LLVM.StoreInst && LLVM.alignment(instruction) == 1 &&
+                   comes_from(instruction, :setproperty!, "runtime.jl")
+                # A throw notes its kind in the exception's record, and would do so byte by byte.
+                type = LLVM.value_type(first(LLVM.operands(instruction)))
+                LLVM.alignment!(instruction, LLVM.abi_alignment(LLVM.datalayout(mod), type))
+            end
         end
-        return """
-            declare { $ADDRESS, i32 } @julia.gpu.state_getter()
-            declare i32 @vprintf(ptr, ptr)
-            define void @gpu_report_exception_text(ptr %format, ptr %values) {
-              %state = call { $ADDRESS, i32 } @julia.gpu.state_getter()
-              %address = extractvalue { $ADDRESS, i32 } %state, 0
-              %info = $(ADDRESS == "ptr" ? "bitcast" : "inttoptr") $ADDRESS %address to ptr
-              %field = getelementptr i8, ptr %info, i64 $lock
-              %lock = load volatile i32, ptr %field
-              %same0 = icmp eq i32 %lock, 1
-            $(join(tests))
-              br i1 %same6, label %print, label %done
-            print:
-              call i32 @vprintf(ptr %format, ptr %values)
-              br label %done
-            done:
-              ret void
-            }
-            """
     end
 
-    const SILENT_HOOKS, ALL_HOOKS = Vector{UInt8}(FREE), Vector{UInt8}(FREE * text_hook())
+    function comes_from(instruction::LLVM.Instruction, name::Symbol, file::String)
+        path = joinpath(pkgdir(CUDACore), "src", "device", file)
+        return any(frame -> frame.func == name && string(frame.file) == path, GPUCompiler.backtrace(instruction))
+    end
 
-    own_hooks(@nospecialize(job::Job)) = debug_level(job) == 0 ? SILENT_HOOKS : ALL_HOOKS
+    # CUDA.jl's atomic functions say `acq_rel`, and get a relaxed instruction for one GPU, which flushes subnormals.
+    # The fences keep other accesses in their place, as that word does, and are no instructions.
+    function relax!(atomic::LLVM.AtomicRMWInst)
+        LLVM.ordering!(atomic, LLVM.API.LLVMAtomicOrderingMonotonic)
+        LLVM.syncscope!(atomic, LLVM.SyncScope("device"))
+        LLVM.metadata(atomic)["julia.may_flush"] = LLVM.MDNode(LLVM.Metadata[])
+        LLVM.IRBuilder() do builder
+            for before in (atomic, LLVM.nextinst(atomic))
+                LLVM.position!(builder, before)
+                LLVM.fence!(builder, LLVM.API.LLVMAtomicOrderingAcquireRelease, true)
+            end
+        end
+    end
 
     function finish(@nospecialize(job::Job), ptx::String)
         # Inline assembly may rely on the versions that the device code was told.

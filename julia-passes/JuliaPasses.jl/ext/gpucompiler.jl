@@ -1,6 +1,6 @@
 # Takes a client's jobs from GPUCompiler.jl at the point where that would optimize them. Every use of
 # GPUCompiler's internals is here. The including module defines `Target`, `Params`, `OVERLAYS`, `USES_MALLOC` and the
-# functions `target_options`, `own_hooks` and `finish`.
+# functions `target_options`, `reports_itself`, `own_hooks`, `adapt!` and `finish`.
 
 using GPUCompiler: CompilerConfig, CompilerJob, InvalidIRError
 
@@ -26,7 +26,8 @@ GPUCompiler.can_throw(@nospecialize(job::Job)) = is_ours(job) || invoke(GPUCompi
 function hooks(@nospecialize(job::Job))
     level = debug_level(job)
     reports = level == 0 ? () : level == 1 ? (:report_exception,) : (:report_exception_name, :report_exception_frame)
-    return GPUCompiler.Runtime.get.([:signal_exception, reports..., (USES_MALLOC ? (:malloc,) : ())...])
+    return GPUCompiler.Runtime.get.(Symbol[(reports_itself(job) ? () : (:signal_exception, reports...))...,
+                                           (USES_MALLOC ? (:malloc,) : ())...])
 end
 
 debug_level(job::Job) = hasproperty(job.config, :debug_level) ? job.config.debug_level : Base.JLOptions().debug_level
@@ -77,8 +78,12 @@ function emit(@nospecialize(job::Job))
     mod, meta = compile_as_usual(:llvm, with(job; optimize=false, cleanup=false, validate=false, only_entry=false))
     restore_addresses(mod, get(meta, :gv_to_value, ()))
     describe_objects(job, mod)
-    # The runtime's boxes bring it along.
-    USES_MALLOC || haskey(LLVM.functions(mod), "gpu_malloc") && LLVM.name!(LLVM.functions(mod)["gpu_malloc"], "unused")
+    # The runtime's boxes bring hooks along.
+    wanted = [hook.llvm_name for hook in hooks(job)]
+    for name in ("gpu_malloc", "gpu_report_exception", "gpu_signal_exception")
+        name ∉ wanted && haskey(LLVM.functions(mod), name) && LLVM.name!(LLVM.functions(mod)[name], "unused")
+    end
+    adapt!(job, mod)
     return mod, meta
 end
 

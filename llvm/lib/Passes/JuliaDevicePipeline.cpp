@@ -19,6 +19,37 @@
 using namespace llvm;
 using namespace llvm::julia;
 
+// The rows are as in JuliaPipeline.def. A call is expensive on a GPU, and hides
+// its arguments' address spaces, so the inliner comes early.
+static constexpr PipelineRow Simplification[] = {
+    {"M", "inferattrs constmerge"},
+    {"F", "lower-expect jl-propagate-addrspaces dce CFG1 sroa<preserve-cfg>"},
+    {"M", "always-inline INLINER globaldce jl-cpu-features"},
+    {"F", "jl-propagate-addrspaces"},
+};
+
+static constexpr PipelineRow Cleanup[] = {
+    {"F5", "INSTCOMBINE early-cse"},
+    {"L1", "jl-lower-simdloop"},
+};
+
+static constexpr PipelineRow Optimization[] = {
+    {"F5", "jl-alloc-opt float2int lower-constant-intrinsics "
+           "sroa<preserve-cfg> INSTCOMBINE jump-threading CVP reassociate "
+           "early-cse jl-alloc-opt"},
+    {"L1", "jl-lower-simdloop loop-rotate"},
+    {"L2m", "licm jl-licm UNSWITCH licm jl-licm"},
+    {"F5", "irce"},
+    {"L3", "loop-instsimplify loop-idiom indvars loop-deletion "
+           "loop-unroll-full"},
+    {"F5", "jl-alloc-opt sroa<preserve-cfg> instsimplify gvn memcpyopt sccp "
+           "CVP constraint-elimination dce INSTCOMBINE jump-threading dse CFG2 "
+           "jl-alloc-opt"},
+    {"L4", "loop-deletion loop-instsimplify"},
+    {"F5", "jl-promote-stack loop-vectorize slp-vectorizer vector-combine adce "
+           "loop-unroll<O2>"},
+};
+
 namespace {
 /// Lets the passes of another analysis manager report to \p Outer's listeners.
 struct BorrowedInstrumentation : PassInstrumentationAnalysis {
@@ -95,12 +126,15 @@ void DevicePipelineBuilder::prepare() {
 }
 
 void DevicePipelineBuilder::optimize(unsigned Level) {
-  PipelineOptions ForRows;
-  ForRows.Level = Level;
-  if (Level == 0)
+  if (Level == 0) {
     add({{"M", "always-inline"}});
-  else
-    add(selectRows(ForRows, ReleaseSet::of(Version{12, 5}), /*Device=*/true));
+  } else {
+    add(Simplification);
+    if (Level == 1)
+      add(Cleanup);
+    else
+      add(Optimization);
+  }
   // Inlining shows more code to end in a throw, and the optimizers make calls
   // of math functions.
   add<DeviceThrowsPass>();

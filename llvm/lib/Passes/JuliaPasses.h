@@ -27,6 +27,7 @@
 #include "llvm/Transforms/Julia/MultiVersioning.h"
 #include "llvm/Transforms/Julia/PinABI.h"
 #include "llvm/Transforms/Julia/PinConstants.h"
+#include "llvm/Transforms/Julia/PromoteStack.h"
 #include "llvm/Transforms/Julia/PropagateAddrspaces.h"
 #include "llvm/Transforms/Julia/RemoveAddrspaces.h"
 #include "llvm/Transforms/Julia/RuntimeLowering.h"

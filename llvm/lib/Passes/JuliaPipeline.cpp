@@ -126,7 +126,7 @@ SmallVector<std::string> PipelineOptions::getItems() const {
 static ModulePassManager build(const PipelineOptions &Opts, Version Julia) {
   ModulePassManager MPM;
   ReleaseSet Release = ReleaseSet::of(Julia);
-  addRows(MPM, selectRows(Opts, Release, /*Device=*/false), Opts, Release);
+  addRows(MPM, selectRows(Opts, Release), Opts, Release);
   return MPM;
 }
 

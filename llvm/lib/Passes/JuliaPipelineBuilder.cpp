@@ -18,7 +18,7 @@ using namespace llvm;
 using namespace llvm::julia;
 
 SmallVector<PipelineRow, 0> julia::selectRows(const PipelineOptions &Opts,
-                                              ReleaseSet Release, bool Device) {
+                                              ReleaseSet Release) {
   const bool Any = true;
   const bool From1 = Opts.Level >= 1;
   const bool From2 = Opts.Level >= 2;
@@ -30,8 +30,8 @@ SmallVector<PipelineRow, 0> julia::selectRows(const PipelineOptions &Opts,
   const bool Stage3 = Opts.LoopOptimizations;
   const bool Stage4 = Opts.ScalarOptimizations;
   const bool Stage5 = Opts.VectorPipeline;
-  const bool Stage6 = Opts.LowerIntrinsics && !Device;
-  const bool Stage7 = Opts.Cleanup && !Device;
+  const bool Stage6 = Opts.LowerIntrinsics;
+  const bool Stage7 = Opts.Cleanup;
   // A bare 1.14 stands for the development builds before the first beta.
   const bool Released = Opts.Passes.Julia && Opts.Passes.Julia->Patch;
 

@@ -25,10 +25,9 @@ struct PipelineRow {
   StringRef Passes;
 };
 
-/// The rows for the one release \p Release. For a device these are the stages
-/// that optimize, and an inliner.
+/// The rows for the one release \p Release.
 SmallVector<PipelineRow, 0> selectRows(const PipelineOptions &Opts,
-                                       ReleaseSet Release, bool Device);
+                                       ReleaseSet Release);
 
 /// Adds the passes of \p Rows to \p MPM. \p Release decides what the names in
 /// capitals stand for.

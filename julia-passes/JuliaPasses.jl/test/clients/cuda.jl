@@ -74,6 +74,12 @@ function test_compiling()
         @test occursin(r"\.func .*load_checked", our_ptx(checked!, (Floats, Int)))
     end
 
+    @testset "an atomic function has no fence" begin
+        count!(a, x) = (CUDACore.atomic_add!(pointer(a), x); nothing)
+        found = [m.match for m in eachmatch(r"\b(atom|fence|membar)\.\S+", our_ptx(count!, (Floats, Float32)))]
+        @test found == ["atom.global.add.f32"]
+    end
+
     hasfield(GPUCompiler.CompilerConfig, :debug_level) && @testset "debug level $debug_level" for debug_level in 0:2
         ptx = our_ptx(checked!, (Floats, Int); debug_level)
         @test occursin("gpu_report_exception", ptx) == (debug_level > 0)
@@ -177,6 +183,12 @@ function test_launching()
 
     a = CuArray(ones(Float32, 3))
     test_language()
+
+    # CUDA.jl's own result has only 20 right bits.
+    @testset "fast math on Float64" begin
+        root(x) = @fastmath sqrt(x + 1) / 3
+        @test all(isapprox.(with_side(() -> Array(root.(vector(Float64))), true), root.(ramp(Float64, 300)); rtol=8eps()))
+    end
 
     @testset "printing" begin
         greet(x) = (@cuprintln("x = ", x, ", thread ", threadIdx().x); nothing)

@@ -25,7 +25,7 @@ case((a, x) -> a[position()] = x * position() ÷ 3, "Int128", ramp(Int128), Int1
 case((a, b) -> b[position()] = something(a[position()], -1), "union", Union{Nothing,Int32}[isodd(i) ? nothing : i for i in 1:32], ramp(Int32))
 case(a -> a[position()] = a[position()] / Float16(3), "Float16", ramp(Float16))
 case(a -> a[position()] = exp(a[position()]) + sin(a[position()]), "fused: libdevice", ramp(Float64))
-case(a -> a[position()] = @fastmath(sqrt(a[position()] + 1) / 3), "fused: fast math", ramp(Float64))
+case(a -> a[position()] = @fastmath(sqrt(a[position()] + 1) / 3), "fused: fast math", ramp(Float32))
 case(a -> a[position()] = load_checked(a, position()) + 1, "callee that can throw", ramp(Int))
 case(a -> (c = Counter(position()); bump!(c); a[position()] = c.n), "object", ramp(Int))
 case(a -> a[position()] = CUDACore.shfl_down_sync(CUDACore.FULL_MASK, a[position()], 3), "shuffle", ramp(Float64))

@@ -42,6 +42,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Hooks.cpp
   Device/Lower/Addrspaces.cpp
   Device/Lower/Barriers.cpp
+  Device/Lower/Copies.cpp
   Device/Lower/DeviceCodeGen.cpp
   Device/Lower/Exceptions.cpp
   Device/Lower/Finish.cpp
@@ -49,6 +50,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Lower/Legalize.cpp
   Device/Lower/LegalizeArithmetic.cpp
   Device/Lower/LegalizeAtomics.cpp
+  Device/Lower/MergeThrows.cpp
   Device/Lower/Objects.cpp
   Device/Lower/Peephole.cpp
   Device/Lower/State.cpp
@@ -129,6 +131,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/LoopMotion.cpp
   Optimize/LowerSIMDLoop.cpp
   Optimize/MemoryHeader.cpp
+  Optimize/PromoteStack.cpp
   Optimize/PropagateAddrspaces.cpp
   Optimize/SlotPromoter.cpp
   Optimize/SourcePlace.cpp

@@ -75,6 +75,9 @@ StringRef getMissingPTXFeature(const Module &M, const TargetMachine &TM);
 /// Refuses parameters and variables that are too large for ptxas.
 void checkPTXLimits(CodeGenModule &CM);
 
+/// Whether one instruction does \p RMW with its ordering.
+bool hasOrderedForm(const AtomicRMWInst &RMW, const TargetMachine &TM);
+
 /// Gives atomic accesses the meaning that they have in the IR.
 void guardPTXAtomics(CodeGenModule &CM);
 

@@ -107,14 +107,33 @@ static bool isFromHost(const Value *Address) {
                : !Arg->hasByValAttr());
 }
 
-/// Emits atom.sys.<Operation> in assembly, and returns the old value.
-static Value *createSystemAtomic(IRBuilderBase &B, StringRef Operation,
-                                 Value *Address, ArrayRef<Value *> Operands,
-                                 const DeviceTarget &Target) {
+/// The ordering and the scope of \p I, as modifiers.
+static std::string getModifiers(const Instruction &I) {
+  const AtomicOrdering Ordering = AtomicAccess(I).Ordering;
+  const SyncScope::ID Scope = *getAtomicSyncScopeID(&I);
+  LLVMContext &Ctx = I.getContext();
+  return std::string(!isReleaseOrStronger(Ordering)
+                         ? isAcquireOrStronger(Ordering) ? ".acquire" : ""
+                     : isAcquireOrStronger(Ordering) ? ".acq_rel"
+                                                     : ".release") +
+         (Scope == Ctx.getOrInsertSyncScopeID("block")    ? ".cta"
+          : Scope == Ctx.getOrInsertSyncScopeID("device") ? ".gpu"
+                                                          : ".sys");
+}
+
+/// Emits the access \p I in assembly, as \p Operation. Returns the old value.
+static Value *createAtomic(IRBuilderBase &B, const Instruction &I,
+                           StringRef Operation, ArrayRef<Value *> Operands,
+                           const DeviceTarget &Target) {
+  Value *Address = AtomicAccess(I).Address;
   if (isFromHost(Address))
     Address = B.CreateAddrSpaceCast(Address, B.getPtrTy(Target.Spaces.Global));
-  const bool IsGlobal =
-      Address->getType()->getPointerAddressSpace() == Target.Spaces.Global;
+  const unsigned AS = Address->getType()->getPointerAddressSpace();
+  StringRef Space = AS == Target.Spaces.Global ? ".global" : "";
+  if (AS == Target.Spaces.Shared && I.getDataLayout().getPointerSize(AS) == 8)
+    Space = ".shared";
+  if (Space.empty())
+    Address = B.CreateAddrSpaceCast(Address, B.getPtrTy());
   Type *Ty = Operands.front()->getType();
   const uint64_t Width =
       B.GetInsertBlock()->getDataLayout().getTypeSizeInBits(Ty);
@@ -122,8 +141,7 @@ static Value *createSystemAtomic(IRBuilderBase &B, StringRef Operation,
   const std::string Register = Width == 16 ? "h" : Width == 32 ? "r" : "l";
 
   std::string Text =
-      ((IsGlobal ? "atom.sys.global." : "atom.sys.") + Operation + " $0, [$1]")
-          .str();
+      ("atom" + getModifiers(I) + Space + "." + Operation + " $0, [$1]").str();
   std::string Constraints = "=" + Register + ",l";
   SmallVector<Value *> Args = {Address};
   SmallVector<Type *> Params = {Address->getType()};
@@ -148,15 +166,24 @@ static bool mayBeGlobal(const Instruction &I, const DeviceTarget &Target) {
       AtomicAccess(I).Address->getType()->getPointerAddressSpace());
 }
 
-/// LLVM 19 and 22 write an atomicrmw without its scope, and LLVM 19 a cmpxchg
-/// too. It is then not atomic for the host, or for another GPU.
+bool julia::hasOrderedForm(const AtomicRMWInst &RMW, const TargetMachine &TM) {
+  // A sequentially consistent access needs a fence in any case.
+  return getComputeCapability(TM) >= 70 && !isPartOfWord(RMW) &&
+         RMW.getOrdering() != AtomicOrdering::SequentiallyConsistent &&
+         !getOperation(RMW, TM).empty();
+}
+
+/// LLVM 19 and 22 write an atomicrmw without its ordering and scope, and LLVM
+/// 19 a cmpxchg too. It is then not atomic for the host, or for another GPU.
 static void guardSystemScope(CodeGenModule &CM) {
   auto LosesScope = [&](const Instruction *I) {
-    // With an ordering, the back end writes the scope too.
-    return isa<AtomicRMWInst, AtomicCmpXchgInst>(I) &&
-           !CM.Target.selectsOrdering(*I) &&
-           getAtomicSyncScopeID(I) == SyncScope::System &&
-           mayBeGlobal(*I, CM.Target);
+    if (!isa<AtomicRMWInst>(I) &&
+        (!isa<AtomicCmpXchgInst>(I) || CM.Target.selectsOrdering(*I)))
+      return false;
+    return (isStrongerThanMonotonic(AtomicAccess(*I).Ordering) &&
+            getComputeCapability(CM.TM) >= 70) ||
+           (getAtomicSyncScopeID(I) == SyncScope::System &&
+            mayBeGlobal(*I, CM.Target));
   };
   for (Instruction *I : getAtomicAccesses(CM.M)) {
     auto *RMW = dyn_cast<AtomicRMWInst>(I);
@@ -168,19 +195,17 @@ static void guardSystemScope(CodeGenModule &CM) {
     if (!LosesScope(I))
       continue;
     IRBuilder<> B(I);
-    Value *Address = AtomicAccess(*I).Address;
     Value *Operand = I->getOperand(1);
     Value *Result = nullptr;
     if (auto *RMW = dyn_cast<AtomicRMWInst>(I)) {
       if (RMW->getOperation() == AtomicRMWInst::Sub)
         Operand = B.CreateNeg(Operand);
-      Result = createSystemAtomic(B, getOperation(*RMW, CM.TM), Address,
-                                  Operand, CM.Target);
+      Result =
+          createAtomic(B, *I, getOperation(*RMW, CM.TM), Operand, CM.Target);
     } else {
       const bool IsWord = Operand->getType()->isIntegerTy(32);
-      Value *Old =
-          createSystemAtomic(B, IsWord ? "cas.b32" : "cas.b64", Address,
-                             {Operand, I->getOperand(2)}, CM.Target);
+      Value *Old = createAtomic(B, *I, IsWord ? "cas.b32" : "cas.b64",
+                                {Operand, I->getOperand(2)}, CM.Target);
       Result = B.CreateInsertValue(PoisonValue::get(I->getType()), Old, 0);
       Result = B.CreateInsertValue(Result, B.CreateICmpEQ(Old, Operand), 1);
     }
@@ -197,6 +222,7 @@ void julia::guardPTXAtomics(CodeGenModule &CM) {
     if (auto *RMW = dyn_cast<AtomicRMWInst>(I);
         RMW && RMW->getOperation() == AtomicRMWInst::FAdd &&
         RMW->getType()->isFloatTy() && mayBeGlobal(*RMW, CM.Target) &&
+        !I->getMetadata("julia.may_flush") &&
         I->getFunction()->getDenormalMode(APFloat::IEEEsingle()) ==
             DenormalMode::getIEEE())
       guardSubnormals(*RMW);

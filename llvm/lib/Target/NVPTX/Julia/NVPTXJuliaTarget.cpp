@@ -138,10 +138,12 @@ public:
   bool hasSyncScope(StringRef Scope) const override {
     return Scope == "block" || Scope == "device";
   }
-  /// An atomicrmw is always selected, and always as a relaxed one.
+  /// The back end drops the ordering of an atomicrmw, which a guard makes up
+  /// for.
   bool selectsOrdering(const Instruction &I) const override {
-    return NVPTXHasOrderings && getComputeCapability(TM) >= 70 &&
-           !isa<AtomicRMWInst>(I);
+    if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I))
+      return hasOrderedForm(*RMW, TM);
+    return NVPTXHasOrderings && getComputeCapability(TM) >= 70;
   }
   void createFence(IRBuilderBase &B, StringRef Scope) const override {
     B.CreateIntrinsic(Scope == "block"    ? Intrinsic::nvvm_membar_cta

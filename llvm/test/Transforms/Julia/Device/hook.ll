@@ -24,8 +24,8 @@
 ; VERSION: error: the module flag julia.version: Julia 1.9 is not supported
 
 ; RUN: opt %nvptx -disable-verify -print-pipeline-passes -julia-heap=64 /dev/null -disable-output \
-; RUN:   -passes='julia-device<level=1;kernel=a;kernel=b;link=x.bc;pre-link;fp16=demote>' | FileCheck %s --check-prefix=OPTIONS
-; OPTIONS: julia-device<level=1;fp16=demote;heap=64;kernel=a;kernel=b;link=x.bc;pre-link>
+; RUN:   -passes='julia-device<level=1;kernel=a;kernel=b;link=/dev/null;pre-link;fp16=demote>' | FileCheck %s --check-prefix=OPTIONS
+; OPTIONS: jl-device-begin<level=1;fp16=demote;bf16=keep;heap=64;kernel=a;kernel=b;link=/dev/null;pre-link>
 ; RUN: not opt %nvptx -passes='julia-device<level=4>' /dev/null -disable-output 2>&1 | FileCheck %s --check-prefix=LEVEL
 ; LEVEL: julia-device: level must be 0, 1, 2 or 3, not '4'
 

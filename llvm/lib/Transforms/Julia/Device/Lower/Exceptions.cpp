@@ -19,6 +19,7 @@
 #include "../DeviceModule.h"
 #include "../Hooks.h"
 #include "../Symbols.h"
+#include "MergeThrows.h"
 #include "Unwind.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -266,6 +267,10 @@ void ThrowLowering::run() {
       inlineThrowers(DM, InHooks);
   }
   for (Function &F : DM.M) {
+    // A client's report has no place in it, unless it asks for the frames.
+    if (Signal && !InHooks.contains(&F) && !(ReportName && ReportFrame) &&
+        (Report ? HasState : Exit.has_value()))
+      mergeThrows(F);
     for (BasicBlock &BB : F) {
       // Lowering a throw deletes the rest of its block.
       auto It = find_if(BB, [](Instruction &I) { return isa<ThrowInst>(I); });

@@ -23,7 +23,7 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../DeviceModule.h"
+#include "Copies.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -204,6 +204,8 @@ void DevicePeepholePass::lower(DeviceModule &DM) {
   for (Function &F : DM.M) {
     if (F.isDeclaration() || F.hasOptNone())
       continue;
+    expandCopies(DM, F);
+    remarkOnUnaligned(F);
     PositionRewriter Positions;
     SmallVector<WeakTrackingVH> Dead;
     for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F)) {

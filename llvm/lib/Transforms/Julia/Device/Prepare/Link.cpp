@@ -91,13 +91,29 @@ static Error verifyNeededParts(Module &Lib, const Module &User) {
   return Error::success();
 }
 
+/// Whether the GPU's own approximation serves for the math function \p I. In a
+/// library, which has the exact one too, that is what the intrinsic means.
+static bool keepsInstruction(const DeviceModule &DM, Instruction &I,
+                             bool IsInLibrary) {
+  if (!isa<IntrinsicInst>(I))
+    return false;
+  const FastMathFlags Flags = I.getFastMathFlags();
+  if (IsInLibrary && checkArithmetic(DM, I))
+    I.setHasApproxFunc(true);
+  if (I.hasApproxFunc() && !checkArithmetic(DM, I))
+    return true;
+  I.copyFastMathFlags(Flags);
+  return false;
+}
+
 /// Returns whether anything was taken from the library.
 static Expected<bool> linkLibrary(DeviceModule &DM, Library &Lib,
                                   StringSet<> &Linked) {
   for (Function &F : DM.M)
     for (Instruction &I : make_early_inc_range(instructions(F)))
       if (std::optional<std::string> Name = getLibraryFunction(DM, I);
-          Name && Lib.Defined.contains(*Name) && F.getName() != *Name)
+          Name && Lib.Defined.contains(*Name) && F.getName() != *Name &&
+          !keepsInstruction(DM, I, Linked.contains(F.getName())))
         callLibraryFunction(DM, I);
   if (none_of(DM.M.global_values(), [&](const GlobalValue &GV) {
         return GV.isDeclaration() && Lib.Defined.contains(GV.getName());

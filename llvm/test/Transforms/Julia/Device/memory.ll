@@ -1,0 +1,91 @@
+; What keeps a kernel out of slow memory, and its accesses wide.
+; RUN: llc %nvptx %s -o - | FileCheck %s
+; RUN: llc %nvptx %s -o /dev/null -pass-remarks-missed=jl-device-peephole 2>&1 | FileCheck %s --check-prefix=REMARK
+
+; CHECK-LABEL: .entry short_copy(
+; CHECK-COUNT-8: ld.global.v2.{{[bu]}}64
+; CHECK-COUNT-8: st.global.v2.{{[bu]}}64
+define ptx_kernel void @short_copy(ptr addrspace(1) %to, ptr addrspace(1) %from) {
+  call void @llvm.memmove.p1.p1.i64(ptr addrspace(1) align 16 %to, ptr addrspace(1) align 16 %from, i64 128, i1 false)
+  ret void
+}
+
+; The size limits the pieces too.
+; CHECK-LABEL: .entry long_copy(
+; CHECK-NOT: .{{[bu]}}8
+; CHECK: ld.global.{{[bu]}}32
+; CHECK: st.global.{{[bu]}}32
+; CHECK-NOT: ld.global
+define ptx_kernel void @long_copy(ptr addrspace(1) %to, ptr addrspace(1) %from) {
+  call void @llvm.memcpy.p1.p1.i64(ptr addrspace(1) align 8 %to, ptr addrspace(1) align 8 %from, i64 1028, i1 false)
+  ret void
+}
+
+; The unroller by itself finds this loop too large.
+; CHECK-LABEL: .entry tile(
+; CHECK-NOT: .local
+; CHECK: ret;
+define ptx_kernel void @tile(ptr addrspace(1) %p) {
+entry:
+  %tile = alloca [256 x i8], align 1
+  call void @llvm.memset.p0.i64(ptr %tile, i8 0, i64 256, i1 false)
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %other = sub i64 63, %i
+  %from = getelementptr inbounds float, ptr %tile, i64 %other
+  %to = getelementptr inbounds float, ptr %tile, i64 %i
+  %old = load float, ptr %from, align 1
+  %a = load volatile float, ptr addrspace(1) %p
+  %b = load volatile float, ptr addrspace(1) %p
+  %c = load volatile float, ptr addrspace(1) %p
+  %ab = fdiv float %a, %b
+  %abc = fdiv float %ab, %c
+  %new = fdiv float %abc, %old
+  store volatile float %new, ptr addrspace(1) %p
+  store float %new, ptr %to, align 1
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, 64
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
+; A slot that has to stay is aligned.
+; CHECK-LABEL: .entry table(
+; CHECK: st.local.{{[bfu]}}32
+; CHECK: ld.local.{{[bfu]}}32
+define ptx_kernel void @table(ptr addrspace(1) %p, i64 %i, i64 %j, i32 %x) {
+  %table = alloca [256 x i8], align 1
+  %to = getelementptr inbounds i32, ptr %table, i64 %i
+  store i32 %x, ptr %to, align 1
+  %from = getelementptr inbounds i32, ptr %table, i64 %j
+  %v = load i32, ptr %from, align 1
+  store i32 %v, ptr addrspace(1) %p
+  ret void
+}
+
+; REMARK: an access of 8 bytes has the alignment 1, and is made in pieces
+; REMARK-NOT: an access
+define ptx_kernel void @unaligned(ptr addrspace(1) %p, double %x) {
+  store double %x, ptr addrspace(1) %p, align 1
+  ret void
+}
+
+; CHECK-LABEL: .entry ordered(
+; CHECK-NOT: {{fence|membar}}
+; CHECK: atom.acq_rel.sys.global.add.u32
+; CHECK-NOT: {{fence|membar}}
+; CHECK: atom.release.cta.shared.max.s32
+; CHECK-NOT: {{fence|membar}}
+; CHECK: atom.global.add.f32
+; CHECK-NEXT: ret;
+define ptx_kernel void @ordered(ptr addrspace(1) %p, ptr addrspace(3) %s, float %x) {
+  %a = atomicrmw add ptr addrspace(1) %p, i32 1 acq_rel
+  %b = atomicrmw max ptr addrspace(3) %s, i32 %a syncscope("block") release
+  %c = atomicrmw fadd ptr addrspace(1) %p, float %x syncscope("device") monotonic, !julia.may_flush !{}
+  ret void
+}
+
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"julia.version", !"1.12"}
