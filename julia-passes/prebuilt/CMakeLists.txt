@@ -62,7 +62,9 @@ foreach(target AMDGPU NVPTX SPIRV)
     list(APPEND JULIA_PASSES_SOURCES ${JULIA_TARGET_SOURCES})
   endif()
 endforeach()
-add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES})
+# Their list is upstream's, and a patch adds them to it.
+file(GLOB utilities CONFIGURE_DEPENDS ${FORK_LLVM_DIR}/lib/Transforms/Utils/*.cpp)
+add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES} ${utilities})
 
 # Each mode defines llc, opt, and the library `fork`: all of LLVM with our part.
 if(UPSTREAM_SOURCE)

@@ -14,7 +14,7 @@ target triple = "x86_64-unknown-linux-gnu"
 
 ; CHECK-LABEL: define void @f([32 x i8]* byval align 16 %p, i64 %i)
 ; CHECK: %slot = alloca [32 x i8], align 16
-; CHECK: getelementptr i8, i8* {{.*}}, i64 16
+; CHECK: getelementptr inbounds i8, i8* {{.*}}, i64 16
 ; CHECK: load i128, i128* {{.*}}, align 16
 ; CHECK: mul i64 %i, 32
 ; CHECK: getelementptr { i8, i64 }, { i8, i64 }*

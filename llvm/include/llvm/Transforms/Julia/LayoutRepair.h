@@ -9,19 +9,14 @@
 #ifndef LLVM_TRANSFORMS_JULIA_LAYOUTREPAIR_H
 #define LLVM_TRANSFORMS_JULIA_LAYOUTREPAIR_H
 
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/IR/DataLayout.h"
+#include "llvm/Transforms/Utils/ExplicitLayout.h"
 #include <functional>
 
-namespace llvm {
-class Module;
-
-namespace julia {
+namespace llvm::julia {
 
 /// Makes a module independent of the alignment of i128, on which Julia and the
-/// back end may disagree. This has to come before any pass that may fold an
-/// address.
-class LayoutRepair {
+/// back end may disagree.
+class LayoutRepair final : public ExplicitLayout {
 public:
   /// Julia has the layout \p Target with i128 aligned to \p Other if \p
   /// HasOther says so, and else \p Target itself. That is asked only once a
@@ -29,29 +24,13 @@ public:
   LayoutRepair(const DataLayout &Target, Align Other,
                std::function<bool()> HasOther);
 
-  /// Whether Julia gives \p Ty or a part of it another size or offset.
-  bool differs(Type *Ty);
-
-  /// Julia's alignment of \p Ty, if it is not the target's.
-  MaybeAlign getOtherAlign(Type *Ty) const;
-
-  /// Spells out Julia's sizes and offsets wherever they differ. Returns whether
-  /// they did.
-  bool run(Module &M);
-
 private:
-  class Rewriter;
+  bool applies() override { return HasOther(); }
+  bool needsFields(Type *Ty) override;
 
-  bool dependsOnAlignment(Type *Ty);
-
-  const DataLayout TargetDL;
-  /// Julia's layout, wherever differs() holds.
-  const DataLayout OtherDL;
   std::function<bool()> HasOther;
-  DenseMap<Type *, bool> Dependent;
 };
 
-} // namespace julia
-} // namespace llvm
+} // namespace llvm::julia
 
 #endif // LLVM_TRANSFORMS_JULIA_LAYOUTREPAIR_H

@@ -20,54 +20,12 @@
 #include "llvm/Transforms/Julia/PinABI.h"
 #include "WideArguments.h"
 #include "llvm/IR/AutoUpgrade.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LLVMCompat.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Julia/LayoutRepair.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-/// States the alignment of the memory behind typed pointer parameters.
-template <typename FunctionOrCallT>
-static bool pinAlignments(FunctionOrCallT &Holder, const LayoutRepair &Repair) {
-  bool Changed = false;
-  for (unsigned ArgNo : seq<unsigned>(Holder.arg_size())) {
-    AttributeSet Attrs = Holder.getAttributes().getParamAttrs(ArgNo);
-    for (Type *Ty : {Attrs.getStructRetType(), Attrs.getByValType(),
-                     Attrs.getByRefType()}) {
-      if (!Ty || Attrs.getAlignment())
-        continue;
-      if (MaybeAlign Real = Repair.getOtherAlign(Ty)) {
-        Holder.addParamAttr(
-            ArgNo, Attribute::getWithAlignment(Holder.getContext(), *Real));
-        Changed = true;
-      }
-    }
-  }
-  return Changed;
-}
-
-/// Where no alignment is stated, LLVM assumes that of the type, and x86 faults
-/// on vector accesses that rely on too much.
-static bool pinAlignments(Module &M, const LayoutRepair &Repair) {
-  bool Changed = false;
-  for (GlobalVariable &GV : M.globals()) {
-    if (GV.getAlign())
-      continue;
-    if (MaybeAlign Real = Repair.getOtherAlign(GV.getValueType())) {
-      GV.setAlignment(*Real);
-      Changed = true;
-    }
-  }
-  for (Function &F : M) {
-    Changed |= pinAlignments(F, Repair);
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        Changed |= pinAlignments(*Call, Repair);
-  }
-  return Changed;
-}
 
 static bool pinLayout(Module &M, const Triple &T, const Dialect &D) {
   // Julia's other processors have always had the same alignment.
@@ -82,7 +40,9 @@ static bool pinLayout(Module &M, const Triple &T, const Dialect &D) {
     return false;
   LayoutRepair Repair(Target, Target.getABIIntegerTypeAlignment(64),
                       [&] { return !D.has(Agrees); });
-  bool Changed = pinAlignments(M, Repair);
+  // Where no alignment is stated, LLVM assumes that of the type, and x86 faults
+  // on vector accesses that rely on too much.
+  bool Changed = Repair.pinAlignments(M);
   return Repair.run(M) || Changed;
 }
 

@@ -24,6 +24,12 @@ target triple = "x86_64-unknown-linux-gnu"
 @record = constant { i8, i128 } { i8 1, i128 2 }
 @outside = external global i128
 
+; PINNED: @shared = global [24 x i8] zeroinitializer, comdat, align 8
+; PINNED: @field = alias i128, getelementptr (i8, ptr @shared, i64 8)
+$shared = comdat any
+@shared = global { i8, i128 } zeroinitializer, comdat
+@field = alias i128, getelementptr ({ i8, i128 }, ptr @shared, i32 0, i32 1)
+
 ; PINNED-LABEL: @element(
 ; PINNED-NEXT:  [[START:%.*]] = mul i64 %index, 24
 ; PINNED-NEXT:  [[FIELD:%.*]] = add i64 [[START]], 8
