@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ExpandIntrinsics.h"
 
 using namespace llvm;
 using namespace llvm::downgrade;
@@ -21,26 +22,6 @@ static const fltSemantics &getSemantics(const Value *V) {
 
 static APInt getSignMask(const Value *V) {
   return APInt::getSignMask(V->getType()->getScalarSizeInBits());
-}
-
-/// -0 is less than +0. If one operand is a NaN, the result is a NaN if
-/// \p PropagatesNaN, and else the other operand.
-static Value *expandMinMax(IRBuilderBase &B, Value *X, Value *Y, bool IsMin,
-                           bool PropagatesNaN) {
-  Value *Result = B.CreateSelect(
-      IsMin ? B.CreateFCmpOLT(X, Y) : B.CreateFCmpOGT(X, Y), X, Y);
-  // Equal numbers differ at most in the sign of zero.
-  Value *XBits = getBits(B, X);
-  Value *Merged =
-      B.CreateBitCast(B.CreateBinOp(IsMin ? Instruction::Or : Instruction::And,
-                                    XBits, getBits(B, Y)),
-                      X->getType());
-  Result = B.CreateSelect(B.CreateFCmpOEQ(X, Y), Merged, Result);
-  if (!PropagatesNaN)
-    Result = B.CreateSelect(B.CreateFCmpUNO(Y, Y), X, Result);
-  Value *IsNaN =
-      PropagatesNaN ? B.CreateFCmpUNO(X, Y) : B.CreateFCmpUNO(Result, Result);
-  return B.CreateSelect(IsNaN, ConstantFP::getQNaN(X->getType()), Result);
 }
 
 static Value *expandSaturatingConversion(IRBuilderBase &B, Value *X, Type *Ty,
@@ -184,8 +165,8 @@ static Value *expandEverywhere(Downgrade &D, IRBuilderBase &B, IntrinsicInst &I,
                                StringRef Name) {
   Value *X = I.getArgOperand(0);
   if (is_contained({"minimum", "maximum", "minimumnum", "maximumnum"}, Name))
-    return expandMinMax(B, X, I.getArgOperand(1), Name.starts_with("min"),
-                        /*PropagatesNaN=*/!Name.ends_with("num"));
+    return expandFPMinMax(B, X, I.getArgOperand(1), Name.starts_with("min"),
+                          /*PropagatesNaN=*/!Name.ends_with("num"));
   if (Name == "fptosi.sat" || Name == "fptoui.sat")
     return expandSaturatingConversion(B, X, I.getType(), Name == "fptosi.sat");
   if (Name == "is.fpclass")
@@ -244,8 +225,8 @@ static Value *expandFor32(Downgrade &D, IRBuilderBase &B, IntrinsicInst &I,
                           StringRef Name) {
   Value *X = I.getArgOperand(0);
   if (Name == "minnum" || Name == "maxnum")
-    return expandMinMax(B, X, I.getArgOperand(1), Name == "minnum",
-                        /*PropagatesNaN=*/false);
+    return expandFPMinMax(B, X, I.getArgOperand(1), Name == "minnum",
+                          /*PropagatesNaN=*/false);
   if (Name == "round")
     return expandRound(B, X);
   if (is_contained({"ceil", "nearbyint", "rint", "trunc"}, Name))
