@@ -199,11 +199,10 @@ void Frames::addFrame(const Instruction &Frame) {
     if (!Count || Words < HeaderWords)
       return;
     Slots = std::min(*Count, Words - HeaderWords);
-    for (const User *U : Stack->users())
-      if (const auto *Store = dyn_cast<StoreInst>(U))
-        if (Store->getPointerOperand() == Stack &&
-            Store->getFunction() == Frame.getFunction())
-          Add(0, Store, is_contained(Uses.Links, Store) ? Pushed : NoRef);
+    // A constant has no list of its users.
+    for (const Instruction &I : instructions(Frame.getFunction()))
+      if (isa<StoreInst>(I) && getLoadStorePointerOperand(&I) == Stack)
+        Add(0, &I, is_contained(Uses.Links, &I) ? Pushed : NoRef);
   } else {
     return;
   }

@@ -147,7 +147,9 @@ std::optional<References::Pointer> References::getSource(const Instruction &I,
     break;
   case Instruction::ShuffleVector: {
     int Lane = cast<ShuffleVectorInst>(I).getMaskValue(Index);
-    int Width = count(I.getOperand(0)->getType());
+    int Width = cast<VectorType>(I.getOperand(0)->getType())
+                    ->getElementCount()
+                    .getKnownMinValue();
     return Lane < 0 ? Pointer() : Operand(Lane / Width, Lane % Width);
   }
   default:

@@ -61,3 +61,28 @@ join:
   store ptr addrspace(10) %first, ptr %slot
   ret void
 }
+
+define void @shuffled_addresses(<2 x ptr> %two) {
+  %frame = call ptr @julia.new_gc_frame(i32 1)
+  call void @julia.push_gc_frame(ptr %frame, i32 1)
+  %slot = call ptr @julia.get_gc_frame_slot(ptr %frame, i32 0)
+  %swapped = shufflevector <2 x ptr> %two, <2 x ptr> poison, <2 x i32> <i32 1, i32 0>
+  %objects = addrspacecast <2 x ptr> %swapped to <2 x ptr addrspace(10)>
+  %first = extractelement <2 x ptr addrspace(10)> %objects, i32 0
+  store ptr addrspace(10) %first, ptr %slot
+  ret void
+}
+
+; CHECK:      a GC root is undefined in function constant_stack{{$}}
+; CHECK-NEXT: may follow
+define void @constant_stack() {
+  %frame = alloca [3 x ptr addrspace(10)]
+  store i64 4, ptr %frame
+  %top = load ptr, ptr null
+  %below = getelementptr ptr, ptr %frame, i64 1
+  store ptr %top, ptr %below
+  store ptr %frame, ptr null
+  %slot = getelementptr ptr, ptr %frame, i64 2
+  store ptr addrspace(10) undef, ptr %slot
+  ret void
+}
