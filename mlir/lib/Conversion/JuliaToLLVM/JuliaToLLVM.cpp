@@ -179,17 +179,18 @@ compile(const llvm::Module &input, const llvm::julia::CompileOptions &options) {
 
 /// A module says what its contents are for. A `gpu.module` has its targets for
 /// that, so it gains no attribute.
-static void describeTarget(Operation *module, const llvm::Module &lowered) {
+static void describeTarget(Operation *module, const llvm::Triple &triple,
+                           const llvm::DataLayout &dataLayout) {
   MLIRContext *context = module->getContext();
   auto update = [&](StringRef name, Attribute value) {
     if (isa<ModuleOp>(module) || module->hasAttr(name))
       module->setAttr(name, value);
   };
   update(LLVM::LLVMDialect::getTargetTripleAttrName(),
-         StringAttr::get(context, lowered.getTargetTriple().str()));
+         StringAttr::get(context, triple.str()));
   update(LLVM::LLVMDialect::getDataLayoutAttrName(),
-         StringAttr::get(context, lowered.getDataLayoutStr()));
-  if (Attribute layout = translateDataLayout(lowered.getDataLayout(), context))
+         StringAttr::get(context, dataLayout.getStringRepresentation()));
+  if (Attribute layout = translateDataLayout(dataLayout, context))
     update(DLTIDialect::kDataLayoutAttrName, layout);
 }
 
@@ -213,14 +214,16 @@ static void replaceContents(Operation *module, ModuleOp lowered) {
   body.getOperations().splice(body.end(), lowered.getBody()->getOperations());
 }
 
-/// Whether `module` is in the LLVM dialect, or has Julia's IR all the same.
+/// Whether `module` is in LLVM's dialects, or has Julia's IR all the same.
 static bool mayBeJulia(Operation *module) {
   Block &body = getBody(module);
-  return llvm::all_of(body,
-                      [](Operation &op) {
-                        return isa_and_present<LLVM::LLVMDialect>(
-                            op.getDialect());
-                      }) ||
+  auto stopAtOthers = [](Operation *op) {
+    return isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect,
+                           ROCDL::ROCDLDialect>(op->getDialect())
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  };
+  return !body.walk(stopAtOthers).wasInterrupted() ||
          llvm::any_of(body.getOps<LLVM::LLVMFuncOp>(),
                       [](LLVM::LLVMFuncOp function) {
                         return function.getName().starts_with("julia.");
@@ -256,17 +259,16 @@ LogicalResult JuliaLowerPass::lower(Operation *module,
   std::unique_ptr<llvm::Module> output;
   if (llvm::Error error = compile(*input, *options).moveInto(output))
     return emitError(module->getLoc(), llvm::toString(std::move(error)));
+  const llvm::Triple target = output->getTargetTriple();
+  const llvm::DataLayout dataLayout = output->getDataLayout();
   // The import would warn of the parts of the layout that MLIR does not model.
-  llvm::Module target("", context);
-  target.setTargetTriple(output->getTargetTriple());
-  target.setDataLayout(output->getDataLayout());
   output->setDataLayout("");
   OwningOpRef<ModuleOp> lowered = translateLLVMIRToModule(
       std::move(output), &getContext(), /*emitExpensiveWarnings=*/false,
       /*dropDICompositeTypeElements=*/false, /*loadAllDialects=*/false);
   if (!lowered)
     return failure();
-  describeTarget(module, target);
+  describeTarget(module, target, dataLayout);
   replaceContents(module, *lowered);
   return success();
 }

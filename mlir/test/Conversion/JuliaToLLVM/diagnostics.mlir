@@ -55,3 +55,13 @@ gpu.module @not_julia [#nvvm.target<chip = "sm_90">, #rocdl.target<chip = "gfx90
     llvm.return
   }
 }
+
+// -----
+
+// Another module may also be only partly converted.
+gpu.module @partly {
+  llvm.func @k(%x : i32) -> i32 {
+    %y = arith.addi %x, %x : i32
+    llvm.return %y : i32
+  }
+}
