@@ -51,7 +51,7 @@ class SpirvTest(GpuTestCase):
 
 
 class Kernels(SpirvTest):
-    def check(self, version, source, cases, levels, refused):
+    def check(self, version, source, cases, levels):
         if not (julia := find_julia(version)):
             self.skipTest(f"Julia {version} is not to be had")
         capture = "--startup-file=no", "-O0", EXAMPLES / "capture.jl", "spirv", "native"
@@ -59,7 +59,7 @@ class Kernels(SpirvTest):
         binaries = []
         for module in sorted(self.scratch.glob("*.ll")):
             with self.subTest(module.stem):
-                if module.stem.startswith(refused):
+                if module.stem.startswith("refuse_"):
                     self.assertIn("kernels.jl:", self.refusal(module))
                 elif module.stem in RECURSIVE:
                     self.assertIn("OpenCL has no recursion", self.refusal(module))
@@ -74,15 +74,13 @@ class Kernels(SpirvTest):
             self.assertEqual((done.returncode, done.stdout), (0, ""), done.stderr)
 
     def test_julia_1_10(self):
-        self.check("1.10.4", EXAMPLES / "kernels.jl", "launch.cases", [2], "refuse_")
+        self.check("1.10.4", EXAMPLES / "kernels.jl", "launch.cases", [2])
 
     def test_julia_1_12(self):
-        self.check("1.12.5", EXAMPLES / "kernels.jl", "launch.cases", [0], "refuse_")
+        self.check("1.12.5", EXAMPLES / "kernels.jl", "launch.cases", [0])
 
     def test_more_kernels(self):
-        self.check(
-            "1.12.5", TESTS / "kernels/more_kernels.jl", "launch.more_cases", [2], "symbolic"
-        )
+        self.check("1.12.5", TESTS / "kernels/more_kernels.jl", "launch.more_cases", [2])
 
 
 class Operations(SpirvTest):
@@ -99,8 +97,10 @@ class Operations(SpirvTest):
     def test_each_compiles_or_is_refused(self):
         names = [name for name in operations.OPERATIONS if not re.search(r"space[45]", name)]
         refused = [name for name in names if re.match(self.REFUSED, name)]
-        lines = map(int, re.findall(r"operations\.jl:(\d+)", self.refusal(self.write(names))))
-        self.assertEqual(sorted({names[line - 1] for line in lines}), sorted(refused))
+        # One at a time, because a message shows only the first few causes.
+        for name in refused:
+            with self.subTest(name):
+                self.assertIn("operations.jl:1\n", self.refusal(self.write([name])))
         others = [name for name in names if name not in refused]
         # The back end takes a time that is quadratic in the number of functions.
         for start in range(0, len(others), 64):
@@ -108,16 +108,62 @@ class Operations(SpirvTest):
                 self.assert_valid(self.write(others[start : start + 64]), 2)
 
 
-class Widths(SpirvTest):
-    def write(self, body):
-        path = self.scratch / "widths.ll"
+class Bodies(SpirvTest):
+    def write(self, body, variables=""):
+        path = self.scratch / "body.ll"
         path.write_text(
-            f"""define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) {{
+            f"""{variables}
+            define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) {{
               {body}
               ret void
             }}{MARKER}"""
         )
         return path
+
+    def test_addresses_in_initial_values(self):
+        g = "ptr addrspace(1)"
+        start, inner = f"{g} @data", f"{g} getelementptr (i8, {g} @data, i64 8)"
+        values = [start, inner, f"{g} null", f"{g} inttoptr (i64 16 to {g})"]
+        values += [f"ptr addrspacecast ({value} to ptr)" for value in values]
+        values += [f"ptr getelementptr (i8, {value}, i64 8)" for value in values[4:]]
+        tables = [f"[8 x ptr] [{', '.join(values[4:])}]", f"[4 x {g}] [{', '.join(values[:4])}]"]
+        values += [f"i64 ptrtoint ({value} to i64)" for value in (start, inner, values[5])]
+        values.append(f"i64 add (i64 ptrtoint ({start} to i64), i64 3)")
+        tables.append(f"{{i128, {g}}} {{i128 5, {start}}}")
+        for value in values + tables:
+            variables = f"""@data = addrspace(1) constant [4 x i64] [i64 1, i64 2, i64 3, i64 4]
+                @table = addrspace(1) constant {value}"""
+            with self.subTest(value):
+                self.assert_valid(self.write(f"store {g} @table, {g} %p", variables), 0)
+
+    def test_initial_values_that_are_refused(self):
+        many = ", ".join(["ptr addrspace(2) @data"] * 16384)
+        for value, cause in (
+            (f"[16384 x ptr addrspace(2)] [{many}]", "too many addresses"),
+            ("ptr addrspacecast (ptr addrspace(2) @data to ptr)", "pointer to constant memory"),
+            ("i32 ptrtoint (ptr addrspace(2) @data to i32)", "arithmetic on addresses"),
+        ):
+            variables = f"@data = addrspace(2) constant i64 1\n@t = addrspace(1) constant {value}"
+            with self.subTest(cause):
+                self.assertIn(cause, self.refusal(self.write("", variables)))
+
+    def test_bools(self):
+        for t in ("i1", "<4 x i1>"):
+            body = f"""%a = load volatile {t}, ptr addrspace(1) %p
+                %b = load volatile {t}, ptr addrspace(1) %q\n"""
+            for op in ("add", "sub", "mul", "udiv", "srem", "shl", "ashr", "icmp slt", "icmp uge"):
+                name = op.split()[-1]
+                body += f"""%{name} = {op} {t} %a, %b
+                    store volatile {t} %{name}, ptr addrspace(1) %q\n"""
+            for op in ("or", "and", "xor", "mul", "smin") if t != "i1" else ():
+                body += f"""%all.{op} = call i1 @llvm.vector.reduce.{op}({t} %a)
+                    store volatile i1 %all.{op}, ptr addrspace(1) %q\n"""
+            with self.subTest(t):
+                self.assert_valid(self.write(body), 0)
+
+    def test_copy_of_no_bytes(self):
+        body = "call void @llvm.memcpy(ptr addrspace(1) %p, ptr addrspace(1) %q, i64 0, i1 true)"
+        self.assert_valid(self.write(body), 0)
 
     def test_two_casts_in_a_row(self):
         body = ""
@@ -159,6 +205,16 @@ def _integer_operations(t, bits):
     yield f"%r = {call('bitreverse', a)}"
     if bits % 16 == 0:
         yield f"%r = {call('bswap', a)}"
+    if bits == 64:
+        lanes = f"%s = trunc {a} to i8\n%v = bitcast i8 %s to <8 x i1>\n"
+        yield f"{lanes}store <8 x i1> %v, ptr %pr\n%l = load i8, ptr %pr\n%r = zext i8 %l to {t}"
+        yield (
+            "%v = load <8 x i1>, ptr %pa\n%u = load <8 x i1>, ptr %pb\n"
+            f"%m = mul <8 x i1> %v, %u\n%l = bitcast <8 x i1> %m to i8\n%r = zext i8 %l to {t}"
+        )
+        for op in ("and", "or", "xor", "smin", "umin"):
+            reduced = call(f"vector.reduce.{op}", "<8 x i1> %v", result="i1")
+            yield f"{lanes}%c = {reduced}\n%r = zext i1 %c to {t}"
     if bits in (64, 128):
         yield (
             f"%v = bitcast {a} to <2 x i{bits // 2}>\n"

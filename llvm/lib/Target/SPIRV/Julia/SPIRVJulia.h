@@ -58,9 +58,8 @@ void passThroughMemory(Function &F);
 /// Makes the types and initializers of variables simple enough.
 void simplifyGlobals(Module &M);
 
-/// The variables of \p M that simplifyGlobals has to make arrays of bytes,
-/// because an initializer points into them, and cannot.
-SmallVector<GlobalVariable *> findUnaddressable(Module &M);
+/// Refuses the initializers that simplifyGlobals has not made simple enough.
+void guardGlobals(CodeGenModule &CM);
 
 /// Has all calls of printf made by the last function of \p M.
 void gatherPrintfCalls(Module &M);
@@ -71,7 +70,8 @@ void splitAggregates(Function &F);
 /// Turns the long divisions into loops, which use intrinsics.
 void expandWideDivisions(Function &F);
 
-/// Replaces each illegal integer with 64-bit words.
+/// Replaces each illegal integer with 64-bit words, and leaves bools only in
+/// registers and to logic.
 void splitIntegers(Function &F);
 
 } // namespace llvm::julia::spirv

@@ -9,6 +9,7 @@
 #include "SPIRVJulia.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -26,7 +27,8 @@ static Type *findPart(Type *Ty, function_ref<bool(Type *)> Matches) {
 static bool isMissingType(Type *Ty) {
   auto *Vector = dyn_cast<FixedVectorType>(Ty);
   if (!Vector)
-    return Ty->isBFloatTy();
+    return Ty->isBFloatTy() || Ty->isVectorTy() ||
+           (Ty->isFloatingPointTy() && Ty->getScalarSizeInBits() > 64);
   return !is_contained({2U, 3U, 4U, 8U, 16U}, Vector->getNumElements()) ||
          Ty->isPtrOrPtrVectorTy() || isIllegalInteger(Ty->getScalarType());
 }
@@ -54,6 +56,25 @@ static std::optional<Finding> checkCall(const CallBase &Call) {
   return std::nullopt;
 }
 
+/// Looks at \p U, and at the constant expressions among its operands.
+static std::optional<Finding> checkPointers(const User &U) {
+  if (const auto *Cast = dyn_cast<AddrSpaceCastOperator>(&U);
+      Cast &&
+      is_contained({Cast->getSrcAddressSpace(), Cast->getDestAddressSpace()},
+                   ConstantAddrSpace))
+    return lacks("generic pointers to constant memory",
+                 "keep the pointer in address space 2");
+  const auto *Call = dyn_cast<CallBase>(&U);
+  for (const Value *V : Call ? Call->args() : U.operands()) {
+    if (isa<Function>(V))
+      return lacks("pointers to functions");
+    if (isa<ConstantExpr, ConstantAggregate>(V))
+      if (std::optional<Finding> Found = checkPointers(*cast<User>(V)))
+        return Found;
+  }
+  return std::nullopt;
+}
+
 std::optional<Finding> spirv::check(const Instruction &I) {
   SmallVector<const Value *> Values(I.operand_values());
   Values.push_back(&I);
@@ -65,16 +86,9 @@ std::optional<Finding> spirv::check(const Instruction &I) {
     }
   }
   if (const auto *Call = dyn_cast<CallBase>(&I))
-    return checkCall(*Call);
-  if (any_of(I.operand_values(), IsaPred<Function>))
-    return lacks("pointers to functions");
-  if (const auto *Cast = dyn_cast<AddrSpaceCastInst>(&I);
-      Cast &&
-      is_contained({Cast->getSrcAddressSpace(), Cast->getDestAddressSpace()},
-                   ConstantAddrSpace))
-    return lacks("generic pointers to constant memory",
-                 "keep the pointer in address space 2");
-  return std::nullopt;
+    if (std::optional<Finding> Found = checkCall(*Call))
+      return Found;
+  return checkPointers(I);
 }
 
 void spirv::guard(CodeGenModule &CM) {
@@ -87,10 +101,7 @@ void spirv::guard(CodeGenModule &CM) {
     if (const Function *F = Component->front()->getFunction();
         F && Component.hasCycle())
       CM.refuse(*F, "OpenCL has no recursion", "use a loop");
-  for (const GlobalVariable *GV : findUnaddressable(CM.M))
-    CM.refuse(*GV,
-              "it holds addresses, and an initial value points into its middle",
-              "store that address in the kernel");
+  guardGlobals(CM);
 }
 
 bool spirv::hasNoLayout(Type *Ty) {

@@ -332,6 +332,40 @@ static void expandBitCast(BitCastInst &I) {
   replaceInstruction(I, Result);
 }
 
+/// SPIR-V has only logic on bools. Each defined result of arithmetic is the
+/// lowest bit of that for bytes.
+static void widenBoolArithmetic(BinaryOperator &I) {
+  if (!I.getType()->isIntOrIntVectorTy(1) || I.isBitwiseLogicOp())
+    return;
+  IRBuilder<> B(&I);
+  Type *Ty = I.getType()->getWithNewBitWidth(8);
+  Value *X = B.CreateZExt(I.getOperand(0), Ty);
+  Value *Y = B.CreateZExt(I.getOperand(1), Ty);
+  Value *Wide = B.CreateBinOp(I.getOpcode(), X, Y);
+  replaceInstruction(I, B.CreateIsNotNull(B.CreateAnd(Wide, 1)));
+}
+
+/// In memory, a vector of bools has one bit for each.
+static void packBoolVector(Instruction &Access) {
+  auto *Vector = dyn_cast<FixedVectorType>(getLoadStoreType(&Access));
+  if (!Vector || !Vector->isIntOrIntVectorTy(1))
+    return;
+  Type *Bits = Type::getIntNTy(Access.getContext(), Vector->getNumElements());
+  if (isa<StoreInst>(Access)) {
+    auto *Cast =
+        new BitCastInst(Access.getOperand(0), Bits, "", Access.getIterator());
+    Access.setOperand(0, Cast);
+    return expandBitCast(*Cast);
+  }
+  IRBuilder<> B(&Access);
+  auto *Cast = cast<BitCastInst>(B.CreateBitCast(
+      B.CreateAlignedLoad(Bits, Access.getOperand(0),
+                          getLoadStoreAlignment(&Access), Access.isVolatile()),
+      Vector));
+  replaceInstruction(Access, Cast);
+  expandBitCast(*Cast);
+}
+
 void julia::spirv::expandWideDivisions(Function &F) {
   for (Instruction *I : to_vector(make_pointer_range(instructions(F)))) {
     if (!I->isIntDivRem() || !I->getType()->isIntegerTy() || countWords(I) == 1)
@@ -344,8 +378,13 @@ void julia::spirv::expandWideDivisions(Function &F) {
 }
 
 void julia::spirv::splitIntegers(Function &F) {
-  for (Instruction &I : make_early_inc_range(instructions(F)))
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (auto *Cast = dyn_cast<BitCastInst>(&I))
       expandBitCast(*Cast);
+    else if (auto *Binary = dyn_cast<BinaryOperator>(&I))
+      widenBoolArithmetic(*Binary);
+    else if (isa<LoadInst, StoreInst>(I))
+      packBoolVector(I);
+  }
   IntegerSplitter(F).run();
 }

@@ -17,6 +17,7 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/ExpandIntrinsics.h"
 #include "llvm/Transforms/Utils/LowerMemIntrinsics.h"
 
@@ -133,6 +134,13 @@ static Value *expandValue(IRBuilderBase &B, IntrinsicInst &I) {
         B.CreateInsertValue(PoisonValue::get(I.getType()), Fraction, 0),
         Exponent, 1);
   }
+  // The back end would bitcast the bools to an integer.
+  if (Name.starts_with("vector.reduce.") && I.getType()->isIntegerTy(1))
+    return B.CreateIsNotNull(B.CreateAnd(
+        B.CreateUnaryIntrinsic(
+            I.getIntrinsicID(),
+            B.CreateSExt(Args[0], Args[0]->getType()->getWithNewBitWidth(8))),
+        1));
   return expandInteger(B, I);
 }
 
@@ -160,7 +168,11 @@ static void expandMove(MemMoveInst &Move) {
 /// Returns whether \p Call has been replaced.
 static bool expand(IntrinsicInst &Call) {
   IRBuilder<> B(&Call);
-  if (isHint(Call.getIntrinsicID())) {
+  // SPIR-V forbids a copy of no bytes.
+  auto *Copy = dyn_cast<MemCpyInst>(&Call);
+  if (isHint(Call.getIntrinsicID()) ||
+      (Copy &&
+       PatternMatch::match(Copy->getLength(), PatternMatch::m_Zero()))) {
     Call.eraseFromParent();
   } else if (auto *Move = dyn_cast<MemMoveInst>(&Call)) {
     expandMove(*Move);

@@ -65,9 +65,13 @@ public:
   }
 
   std::optional<Finding> check(const Instruction &I) const override {
-    return spirv::check(I);
+    std::optional<Finding> Found = spirv::check(I);
+    return Found ? Found : DeviceTarget::check(I);
   }
-  GlobalRefusals checkGlobals(const Module &) const override { return {}; }
+  bool isCallable(CallingConv::ID Convention) const override {
+    return Convention == CallingConv::SPIR_FUNC ||
+           DeviceTarget::isCallable(Convention);
+  }
 
   void annotate(Function &F) const override;
   void prepare(Module &M) const override { spirv::prepare(M); }

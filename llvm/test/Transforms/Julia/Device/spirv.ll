@@ -21,6 +21,7 @@
 ; SILENT: in throws: a throw (exception in 100%) cannot make the launch fail
 ; SILENT: hint: define gpu_signal_exception to tell the host
 ; RUN: cat %t/whole.ll %t/marker.ll | not llc %{spirv} -O0 2>&1 -o /dev/null | FileCheck %s --check-prefix=WHOLE
+; RUN: cat %t/foreign.ll %t/marker.ll | not llc %{spirv} 2>&1 -o /dev/null | FileCheck %s --check-prefix=FOREIGN
 ; RUN: cat %t/status.ll %t/marker.ll | llc %{spirv} | FileCheck %s --check-prefix=STATUS
 ; RUN: not llc -mtriple=spirv32-unknown-unknown %t/a.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=NARROW
 ; NARROW: error: the Julia device passes need one of the architectures {{.*}}nvptx64
@@ -31,6 +32,14 @@
 @odd = addrspace(1) constant <{i1, i16}> <{i1 true, i16 770}>
 @words = addrspace(1) constant [4 x i64] zeroinitializer
 @address = addrspace(1) constant ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @words, i64 16)
+
+; An address is a variable, one offset and one cast, and a table is a struct.
+; CHECK: @table = addrspace(1) constant { ptr addrspace(4), [8 x i8] } {
+; CHECK-SAME: ptr addrspace(4) addrspacecast (ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @words, i64 24) to ptr addrspace(4)),
+; CHECK-SAME: [8 x i8] c"\10\00\00\00\00\00\00\00" }
+@table = addrspace(1) constant [2 x ptr] [
+  ptr getelementptr (i8, ptr addrspacecast (ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @words, i64 16) to ptr), i64 8),
+  ptr inttoptr (i64 16 to ptr)]
 
 ; CHECK: @julia_message = {{.*}} addrspace(2) constant {{.*}} c"ERROR: exception in 100%%
 
@@ -107,6 +116,15 @@ define spir_kernel void @atomics(ptr addrspace(1) %p) {
   unreachable
 }
 
+; CHECK-LABEL: define void @bits(
+; CHECK: load i8,
+; CHECK: store i8
+define void @bits(ptr %p, ptr %q) {
+  %v = load <4 x i1>, ptr %p
+  store <4 x i1> %v, ptr %q
+  ret void
+}
+
 ; CHECK-LABEL: define void @pair(ptr %0, ptr %1, i1 %c)
 ; CHECK-NOT: insertvalue
 ; CHECK: select i1 %c, ptr addrspace(4)
@@ -161,7 +179,11 @@ define spir_kernel void @k() {
 ;--- whole.ll
 ; WHOLE: in split: a barrier is in two arms of a branch
 ; WHOLE: in again: OpenCL has no recursion
+; WHOLE: in callback: its initial value has a pointer to a function
 ; WHOLE: in node: it holds addresses, and an initial value points into its middle
+; WHOLE: in ring: its initial value leads to a cycle of addresses
+@callback = addrspace(1) global ptr @again
+@ring = addrspace(1) global ptr addrspace(1) @ring
 @node = addrspace(1) global {i64, ptr addrspace(1)}
     {i64 0, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @node, i64 8)}
 define void @again() {
@@ -204,6 +226,26 @@ define spir_kernel void @k(ptr %p, ptr addrspace(2) %c, i128 %w) optnone noinlin
   ret void
 }
 declare void @varargs(...)
+
+;--- foreign.ll
+; FOREIGN-DAG: SPIR-V has no type fp128
+; FOREIGN-DAG: SPIR-V has no pointers to functions
+; FOREIGN-DAG: SPIR-V has no address space 77
+; FOREIGN-DAG: a write to constant memory
+; FOREIGN-DAG: C varargs are not supported
+; FOREIGN-DAG: shared memory cannot have an initial value
+@shared = addrspace(3) global i32 7
+define spir_kernel void @k(ptr %p, ptr addrspace(2) %c, i64 %n) optnone noinline {
+  %quad = load volatile fp128, ptr %p
+  store volatile i64 ptrtoint (ptr @callee to i64), ptr %p
+  %far = inttoptr i64 %n to ptr addrspace(77)
+  store volatile i32 1, ptr addrspace(77) %far
+  store volatile i32 1, ptr addrspace(2) %c
+  %next = va_arg ptr %p, i32
+  store volatile i32 %next, ptr addrspace(3) @shared
+  ret void
+}
+declare void @callee()
 
 ;--- marker.ll
 !llvm.module.flags = !{!0}
