@@ -152,12 +152,12 @@ void DevicePipelineBuilder::lower() {
   add<DeviceStatePass, DeviceAddrspacesPass>();
   // A branch costs a GPU more than a few instructions, so the threshold joins
   // the tests of a thread's bounds.
-  add({{"F",
-        Opts.Level == 0
-            ? "instsimplify dce"
-            : "infer-address-spaces sroa<modify-cfg> early-cse INSTCOMBINE "
-              "adce simplifycfg<bonus-inst-threshold=4> infer-alignment "
-              "jl-combine-muladd"}});
+  add({{"F", Opts.Level == 0
+                 ? "instsimplify dce"
+                 : "infer-alignment infer-address-spaces sroa<modify-cfg> "
+                   "early-cse INSTCOMBINE "
+                   "adce simplifycfg<bonus-inst-threshold=4> infer-alignment "
+                   "jl-combine-muladd"}});
   if (Opts.Level != 0)
     add<DevicePeepholePass>();
   // Only now is it plain which atomic accesses are to the stack.

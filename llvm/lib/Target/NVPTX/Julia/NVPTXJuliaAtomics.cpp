@@ -126,14 +126,16 @@ static Value *createAtomic(IRBuilderBase &B, const Instruction &I,
                            StringRef Operation, ArrayRef<Value *> Operands,
                            const DeviceTarget &Target) {
   Value *Address = AtomicAccess(I).Address;
-  if (isFromHost(Address))
+  if (Address->getType() == B.getPtrTy() && isFromHost(Address))
     Address = B.CreateAddrSpaceCast(Address, B.getPtrTy(Target.Spaces.Global));
   const unsigned AS = Address->getType()->getPointerAddressSpace();
-  StringRef Space = AS == Target.Spaces.Global ? ".global" : "";
-  if (AS == Target.Spaces.Shared && I.getDataLayout().getPointerSize(AS) == 8)
-    Space = ".shared";
+  StringRef Space = AS == Target.Spaces.Global   ? ".global"
+                    : AS == Target.Spaces.Shared ? ".shared"
+                                                 : "";
   if (Space.empty())
     Address = B.CreateAddrSpaceCast(Address, B.getPtrTy());
+  const bool IsShort =
+      I.getDataLayout().getPointerTypeSize(Address->getType()) == 4;
   Type *Ty = Operands.front()->getType();
   const uint64_t Width =
       B.GetInsertBlock()->getDataLayout().getTypeSizeInBits(Ty);
@@ -142,7 +144,7 @@ static Value *createAtomic(IRBuilderBase &B, const Instruction &I,
 
   std::string Text =
       ("atom" + getModifiers(I) + Space + "." + Operation + " $0, [$1]").str();
-  std::string Constraints = "=" + Register + ",l";
+  std::string Constraints = "=" + Register + (IsShort ? ",r" : ",l");
   SmallVector<Value *> Args = {Address};
   SmallVector<Type *> Params = {Address->getType()};
   for (Value *Operand : Operands) {

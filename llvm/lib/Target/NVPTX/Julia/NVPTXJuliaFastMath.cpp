@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// NVPTX approximates these for float when the flags allow it, but for double
-/// it always selects the exact instructions, which ptxas turns into calls.
+/// NVPTX selects the exact instructions, which ptxas turns into calls, whatever
+/// the flags allow: always for double, and in LLVM 19 for float too.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -47,7 +47,29 @@ static Value *createReciprocal(IRBuilderBase &B, Value *X) {
   return Guess;
 }
 
+static Value *approximateFloat(Instruction &I) {
+  if (!isa<FPMathOperator>(I) || !I.hasApproxFunc())
+    return nullptr;
+  const bool Flushes =
+      I.getFunction()->getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
+  IRBuilder<> B(&I);
+  if (match(&I, m_Sqrt(m_Value())))
+    return call(B,
+                Flushes ? Intrinsic::nvvm_sqrt_approx_ftz_f
+                        : Intrinsic::nvvm_sqrt_approx_f,
+                I.getOperand(0));
+  if (I.getOpcode() != Instruction::FDiv)
+    return nullptr;
+  return B.CreateCall(
+      declareIntrinsic(*I.getModule(), Flushes
+                                           ? Intrinsic::nvvm_div_approx_ftz_f
+                                           : Intrinsic::nvvm_div_approx_f),
+      {I.getOperand(0), I.getOperand(1)});
+}
+
 Value *julia::approximateForPTX(Instruction &I) {
+  if (LLVM_VERSION_MAJOR < 22 && I.getType()->isFloatTy())
+    return approximateFloat(I);
   Value *Dividend = nullptr;
   Value *X = nullptr;
   if (!mayApproximate(&I))
