@@ -33,20 +33,15 @@ if JuliaPasses.is_known(@__MODULE__)
 
     function adapt!(::Job, mod::LLVM.Module)
         for f in LLVM.functions(mod), block in LLVM.blocks(f), instruction in collect(LLVM.instructions(block))
-            if instruction isa LLVM.AtomicRMWInst && comes_from(instruction, :llvm_atomic_op, joinpath("intrinsics", "atomics.jl"))
+            if instruction isa LLVM.AtomicRMWInst && comes_from(instruction, :llvm_atomic_op, CUDACore, "device/intrinsics/atomics.jl")
                 relax!(instruction)
             elseif instruction isa LLVM.StoreInst && LLVM.alignment(instruction) == 1 &&
-                   comes_from(instruction, :setproperty!, "runtime.jl")
+                   comes_from(instruction, :setproperty!, CUDACore, "device/runtime.jl")
                 # A throw notes its kind in the exception's record, and would do so byte by byte.
                 type = LLVM.value_type(first(LLVM.operands(instruction)))
                 LLVM.alignment!(instruction, LLVM.abi_alignment(LLVM.datalayout(mod), type))
             end
         end
-    end
-
-    function comes_from(instruction::LLVM.Instruction, name::Symbol, file::String)
-        path = joinpath(pkgdir(CUDACore), "src", "device", file)
-        return any(frame -> frame.func == name && string(frame.file) == path, GPUCompiler.backtrace(instruction))
     end
 
     # CUDA.jl's atomic functions say `acq_rel`, and get a relaxed instruction for one GPU, which flushes subnormals.

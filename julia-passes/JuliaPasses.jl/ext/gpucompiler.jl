@@ -62,6 +62,16 @@ Base.Experimental.@overlay OVERLAYS Base.ispacked(::Type{T}) where {T} = is_pack
 Base.Experimental.@overlay OVERLAYS Base.packedsize(::Type{T}) where {T} = packed_size(T)
 Base.Experimental.@overlay OVERLAYS Base.struct_subpadding(::Type{A}, ::Type{B}) where {A,B} = same_padding(A, B)
 
+# The library knows a message by this call, which `always_inline` would take apart.
+Base.Experimental.@overlay OVERLAYS Base.string(a::String, b::Number, rest...) = @noinline Base.print_to_string(a, b, rest...)
+Base.Experimental.@overlay OVERLAYS Base.string(a::Number, b::String, rest...) = @noinline Base.print_to_string(a, b, rest...)
+
+"Whether `instruction` is from the function `name` in that source file of `package`."
+function comes_from(instruction::LLVM.Instruction, name::Symbol, package::Module, file::String)
+    path = normpath(pkgdir(package), "src", file)
+    return any(frame -> frame.func == name && string(frame.file) == path, GPUCompiler.backtrace(instruction))
+end
+
 function describe_objects(@nospecialize(job::Job), mod::LLVM.Module)
     # From Julia 1.11 every address is in a variable.
     ir = VERSION < v"1.11-" ? string(mod) :

@@ -8,11 +8,11 @@ include("common.jl")
 
 const READELF, LLD = ARGS
 
-function code_object(f, types, processor, is_wide)
+function code_object(f, types, processor, is_wide, output=:obj)
     features = is_wide ? "-wavefrontsize32,+wavefrontsize64" : "+wavefrontsize32,-wavefrontsize64"
     target = GPUCompiler.GCNCompilerTarget(; dev_isa=processor, features)
     config = GPUCompiler.CompilerConfig(target, AMDGPU.Compiler.HIPCompilerParams(is_wide, true); always_inline=true)
-    return compile_job(:obj, make_job(f, types, config))
+    return compile_job(output, make_job(f, types, config))
 end
 
 "Links `object`. Gives the name, the width of a wave, and the offset, size and kind of each argument of its kernel."
@@ -43,6 +43,7 @@ atomic!(a) = (AMDGPU.@atomic a[1] += one(eltype(a)); nothing)
 shuffle!(a) = (a[position()] = AMDGPU.Device.shfl_down(a[position()], Cint(1)); nothing)
 random!(a) = (a[position()] = rand(Float32); nothing)
 message!(a, x) = (x > 0 && error("bad $x"); a[1] = x; nothing)
+handler!(a, i) = (x = try a[i] catch; 0 end; @inbounds a[1] = x; nothing)
 no_field!(a, p) = (length(a) > 0 && (a[1] = p.z); nothing)
 
 function shared!(a)
@@ -67,6 +68,9 @@ const KERNELS = [
     end
     with_side(true) do
         @test !isempty(interface(code_object(message!, (vector(Int), Int), processor, is_wide)))
+        # Nothing is left to tell the host.
+        @test !occursin("atomic", code_object(handler!, (vector(Int), Int), processor, is_wide, :asm))
+        @test occursin("atomic", code_object(callee!, (vector(Int),), processor, is_wide, :asm))
         @test_throws GPUCompiler.InvalidIRError code_object(no_field!, (vector(Float32), Point), processor, is_wide)
     end
 end

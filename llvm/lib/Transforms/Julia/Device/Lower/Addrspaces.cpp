@@ -16,7 +16,9 @@
 ///
 //===----------------------------------------------------------------------===//
 
+#include "Addrspaces.h"
 #include "../DeviceModule.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
@@ -63,6 +65,33 @@ static void moveStackToStandIn(Module &M, unsigned StandIn) {
   }
 }
 
+/// llvm/llvm-project#171890, LLVM 22: an address that is computed from generic
+/// constants alone gets no space, and becomes a null operand where it meets one
+/// that has a space.
+void julia::hideConstantAddresses(Module &M, bool Variables) {
+  auto IsPointer = [](const Use &U) {
+    return U->getType()->isPtrOrPtrVectorTy();
+  };
+  auto HasNoSpace = [&](const Use &U) {
+    if (!isa<Constant>(U))
+      return false;
+    const Value *Base = getUnderlyingObject(U);
+    return Base->getType()->getPointerAddressSpace() == AddrSpace::Generic &&
+           (Variables || !isa<GlobalVariable>(Base));
+  };
+  for (Function &F : M) {
+    for (Instruction &I : instructions(F)) {
+      auto Pointers = make_filter_range(I.operands(), IsPointer);
+      if (!isa<GetElementPtrInst, PHINode, SelectInst>(I) || Pointers.empty() ||
+          !all_of(Pointers, HasNoSpace))
+        continue;
+      Value *Address = *Pointers.begin();
+      I.replaceUsesOfWith(
+          Address, new FreezeInst(Address, "", F.getEntryBlock().begin()));
+    }
+  }
+}
+
 void DeviceAddrspacesPass::lower(DeviceModule &DM) {
   const DeviceTarget &Target = DM.Target;
   DataLayout DL = DM.TM.createDataLayout();
@@ -76,4 +105,6 @@ void DeviceAddrspacesPass::lower(DeviceModule &DM) {
                                                      : AS;
   });
   DM.M.setDataLayout(DL);
+  if (!HasStandIn && DM.Opts.Level != 0)
+    hideConstantAddresses(DM.M, /*Variables=*/true);
 }

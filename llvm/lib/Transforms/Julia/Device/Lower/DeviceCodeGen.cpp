@@ -9,6 +9,7 @@
 #include "llvm/Transforms/Julia/DeviceCodeGen.h"
 #include "../DeviceModule.h"
 #include "../Symbols.h"
+#include "Addrspaces.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -45,6 +46,8 @@ void julia::prepareForCodeGen(Module &M, const DeviceTarget &Target) {
   CodeGenModule CM = {M, Target.TM, Target};
   checkLibraryCalls(CM);
   Target.guard(CM);
+  if (Target.Spaces.Generic == 0)
+    hideConstantAddresses(M, /*Variables=*/false);
   if (!CM.Refusals.empty()) {
     reportRefusals(M, Target, std::move(CM.Refusals));
     removeAllCode(M);
