@@ -38,6 +38,7 @@ OPTIONS:
   --load-pass-plugin=X, -load X, --opaque-pointers=1
                              Ignored; X must be libjulia-codegen
   -h, --help                 Show this text
+  --version                  Show the version of LLVM
 
   As in opt: -print-before=P, -print-after=P, -print-before-all,
   -print-after-all, -print-module-scope, -print-pipeline-passes,
@@ -190,6 +191,7 @@ Error Parser::parseFlag(StringRef Word) {
                      .Case("S", &Args.Text)
                      .Case("h", &Args.Help)
                      .Case("help", &Args.Help)
+                     .Case("version", &Args.PrintVersion)
                      .Case("print-facts", &Args.PrintFacts)
                      .Case("print-pipeline-passes", &Args.PrintPipeline)
                      .Default(nullptr);
@@ -228,7 +230,7 @@ Error Parser::settlePipeline() {
   } else if (Passes && !Passes->empty()) {
     Args.Pipeline = Translate(*Passes);
     Args.StartsWithFinalLowerGC = Map && startsWithFinalLowerGC(*Passes);
-  } else if (!Args.Help && !Args.PrintFacts) {
+  } else if (!Args.Help && !Args.PrintVersion && !Args.PrintFacts) {
     return createStringError("no pipeline; give one with -passes=...");
   }
   return Error::success();

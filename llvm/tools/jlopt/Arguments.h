@@ -49,6 +49,7 @@ struct Arguments {
 
   bool Text = false;
   bool Help = false;
+  bool PrintVersion = false;
   bool PrintFacts = false;
   bool PrintPipeline = false;
 

@@ -186,6 +186,10 @@ static Error run(ArrayRef<const char *> Words) {
     printUsage(outs());
     return Error::success();
   }
+  if (Args->PrintVersion) {
+    cl::PrintVersionMessage();
+    return Error::success();
+  }
   bool WritesBitcode = !Args->Text && !Args->PrintFacts && !Args->PrintPipeline;
   if (WritesBitcode && Args->Output == "-" && outs().is_displayed())
     return createStringError(
