@@ -8,8 +8,10 @@
 
 #include "llvm-c/Transforms/Julia.h"
 #include "llvm/JuliaCompiler/Compile.h"
+#include "llvm/JuliaCompiler/Errors.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Support/CBindingWrapping.h"
+#include "llvm/Support/ErrorHandling.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -129,4 +131,10 @@ LLVMErrorRef LLVMJuliaCompile(LLVMMemoryBufferRef Input,
     return wrap(Code.takeError());
   *Output = wrap(Code->release());
   return LLVMErrorSuccess;
+}
+
+void LLVMJuliaInstallFatalErrorHandler(LLVMFatalErrorHandler Fallback) {
+  remove_fatal_error_handler();
+  install_fatal_error_handler(recoverFromFatalError,
+                              reinterpret_cast<void *>(Fallback));
 }

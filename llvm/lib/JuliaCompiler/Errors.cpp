@@ -13,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/JuliaCompiler/Errors.h"
+#include "llvm-c/ErrorHandling.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
@@ -89,8 +90,10 @@ Error julia::catchFatalErrors(function_ref<Error()> Action) {
                            StringRef(Point->Reason).rtrim());
 }
 
-void julia::recoverFromFatalError(void *, const char *Reason, bool) {
+void julia::recoverFromFatalError(void *UserData, const char *Reason, bool) {
   if (!Innermost) {
+    if (auto Fallback = reinterpret_cast<LLVMFatalErrorHandler>(UserData))
+      return Fallback(Reason);
     // A raw_ostream may itself report a fatal error.
     std::fprintf(stderr, "LLVM ERROR: %s\n", Reason);
     return;

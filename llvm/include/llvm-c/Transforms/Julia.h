@@ -16,6 +16,7 @@
 
 #include "llvm-c/Core.h"
 #include "llvm-c/Error.h"
+#include "llvm-c/ErrorHandling.h"
 #include "llvm-c/ExternC.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm-c/Types.h"
@@ -29,8 +30,8 @@ LLVM_C_EXTERN_C_BEGIN
  *
  * A function that returns an LLVMErrorRef returns null on success. Otherwise it
  * leaves its results unset, and LLVMGetErrorMessage gives the full message. No
- * function keeps a pointer to a string or a buffer that it is given, or changes
- * a setting of the process.
+ * function keeps a pointer to a string or a buffer that it is given, and only
+ * LLVMJuliaInstallFatalErrorHandler changes a setting of the process.
  *
  * @{
  */
@@ -170,6 +171,14 @@ void LLVMJuliaCompileOptionsSetDiagnosticHandler(
 LLVMErrorRef LLVMJuliaCompile(LLVMMemoryBufferRef Input,
                               LLVMJuliaCompileOptionsRef Options,
                               LLVMMemoryBufferRef *Output);
+
+/**
+ * Replaces LLVM's fatal error handler with one that makes LLVMJuliaCompile
+ * return a fatal error as an error. Any other goes to \p Fallback or, if that
+ * is null, is printed; LLVM then ends the process. No other thread may be using
+ * LLVM meanwhile.
+ */
+void LLVMJuliaInstallFatalErrorHandler(LLVMFatalErrorHandler Fallback);
 
 /**
  * @}

@@ -34,7 +34,8 @@ Error collectErrors(LLVMContext &Ctx, function_ref<Error()> Action);
 Error catchFatalErrors(function_ref<Error()> Action);
 
 /// A handler for install_fatal_error_handler. Outside catchFatalErrors it
-/// prints the error, and LLVM ends the process as usual.
+/// gives the error to \p UserData, an LLVMFatalErrorHandler, or prints it if
+/// that is null, and LLVM ends the process as usual.
 void recoverFromFatalError(void *UserData, const char *Reason,
                            bool GenCrashDiag);
 
