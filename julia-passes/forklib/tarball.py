@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from .build import Build
+from .build import RELINKED, Build
 from .library import TARGET, library_path
 from .system import PROJECT, ROOT, locked, progress, replacing, run
 
@@ -49,24 +49,32 @@ def _headers(build: Build) -> dict[str, Member]:
     stock = Path(run([build.stock / "bin/llvm-config", "--includedir"]).strip())
     headers: dict[str, Member] = dict(_tree(stock / "llvm-c", "include/llvm-c"))
     headers.update(_tree(ROOT / "llvm/include/llvm-c", "include/llvm-c"))
-    headers["include/llvm/Config/llvm-config.h"] = stock / "llvm/Config/llvm-config.h"
+    # The library has no CPU target, so Target.h must not call the host's.
+    config = (stock / "llvm/Config/llvm-config.h").read_bytes()
+    native = rb"#define LLVM_NATIVE_\w+ LLVMInitialize\w+"
+    headers["include/llvm/Config/llvm-config.h"] = re.sub(native, b"", config)
     for name in (f"llvm/Config/{listing}.def" for listing in _TARGET_LISTS):
         headers[f"include/{name}"] = _only_gpu_targets(stock / name)
     return headers
 
 
-def _members(build: Build, version: str) -> dict[str, Member]:
+def _version(build: Build) -> str:
+    return run([build.stock / "bin/llvm-config", "--version"]).strip()
+
+
+def tarball_members(build: Build) -> dict[str, Member]:
+    """Builds what the tarball holds, and gives each member by its place."""
+    build.make([*_tools(), TARGET, *([] if build.llvm == RELINKED else ["PortableLLVM"])])
     members = _headers(build)
     members.update((f"bin/{name}", build.tool(name)) for name in _tools())
     members["lib/libLLVMGPU.so"] = library_path(build)
     if (plugin := build.directory / "lib/JuliaPasses.so").exists():
         members["lib/JuliaPasses.so"] = plugin
         members.update(_tree(build.directory / "libexec", "libexec"))
-        shared = run([build.stock / "bin/llvm-config", "--link-shared", "--libfiles"]).strip()
-        members[f"lib/{Path(shared).resolve().name}"] = Path(shared)
+        members.update(_tree(build.directory / "portable", "lib"))
     for place, name in _TEMPLATES.items():
         template = (PROJECT / "packaging" / name).read_text()
-        members[place] = template.replace("@VERSION@", version).encode()
+        members[place] = template.replace("@VERSION@", _version(build)).encode()
     members["LICENSE.TXT"] = ROOT / "LICENSE.TXT"
     members.update(_tree(PROJECT / "JuliaPasses.jl", "share/julia/JuliaPasses.jl"))
     members.update(_tree(PROJECT / "examples", "share/julia/examples"))
@@ -100,15 +108,14 @@ def _stamp(member: Member) -> object:
 
 def make_tarball(build: Build) -> Path:
     """Builds what it needs, and does nothing if the tarball is up to date."""
-    build.make([*_tools(), TARGET])
-    version = run([build.stock / "bin/llvm-config", "--version"]).strip()
+    members = tarball_members(build)
+    version = _version(build)
     mode = "-in-tree" if build.directory.name == "in-tree" else ""
     top = f"llvm-gpu-{version}{mode}-{platform.machine()}-{platform.system().lower()}"
     path = ROOT / "build" / f"{top}.tar.gz"
     record = build.directory / "tarball.txt"
     # No other fork may relink a tool meanwhile.
     with locked(build.directory):
-        members = _members(build, version)
 
         def state() -> str:
             return repr([_stamp(path), *((name, _stamp(item)) for name, item in members.items())])

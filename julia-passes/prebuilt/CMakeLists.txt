@@ -64,6 +64,9 @@ foreach(target AMDGPU NVPTX SPIRV)
 endforeach()
 add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES})
 
+add_library(OldSystems OBJECT OldSystems.cpp)
+target_compile_options(OldSystems PRIVATE -Wall -Wextra)
+
 # Each mode defines llc, opt, and the library `fork`: all of LLVM with our part.
 if(UPSTREAM_SOURCE)
   include(Relink.cmake)

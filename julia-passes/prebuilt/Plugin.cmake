@@ -32,4 +32,24 @@ foreach(tool llc opt)
   add_custom_target(${tool} DEPENDS JuliaPasses)
 endforeach()
 
+# The tarball's libLLVM. Debian's needs a recent glibc, and libraries that few
+# machines have, for parts that our tools do not use.
+llvm_config(library_dir --libdir)
+llvm_config(archives --link-static --libs)
+list(FILTER archives EXCLUDE REGEX "Interpreter|LineEditor|Polly|TableGen|WindowsManifest")
+llvm_config(system_libraries --link-static --system-libs)
+file(REAL_PATH ${shared_llvm} soname)
+get_filename_component(soname ${soname} NAME)
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" abi ${version})
+set(script ${CMAKE_BINARY_DIR}/PortableLLVM.map)
+file(CONFIGURE OUTPUT ${script} CONTENT "LLVM_${abi} { global: *; local: *Z3Solver*; };")
+add_library(PortableLLVM MODULE EXCLUDE_FROM_ALL LeftOut.cpp $<TARGET_OBJECTS:OldSystems>)
+set_target_properties(PortableLLVM PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${soname}
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/portable SKIP_BUILD_RPATH ON LINK_DEPENDS ${script})
+target_link_directories(PortableLLVM PRIVATE ${library_dir})
+target_link_libraries(PortableLLVM PRIVATE
+  -Wl,--whole-archive ${archives} -Wl,--no-whole-archive ${system_libraries})
+target_link_options(PortableLLVM PRIVATE LINKER:-soname,${soname},--version-script=${script}
+  LINKER:-Bsymbolic-functions,-z,defs,-z,nodelete,--gc-sections,--strip-all)
+
 add_subdirectory(../fuzz fuzz EXCLUDE_FROM_ALL)

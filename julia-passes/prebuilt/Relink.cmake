@@ -37,6 +37,7 @@ target_link_libraries(fork INTERFACE
   $<TARGET_OBJECTS:PatchedLLVM>
   $<TARGET_OBJECTS:JuliaPipelines>
   $<TARGET_OBJECTS:LLVMJuliaTransforms>
+  $<TARGET_OBJECTS:OldSystems>
   -Wl,--start-group ${archives} -Wl,--end-group ${system_libraries})
 # A position-dependent executable starts without relocating LLVM's tables.
 target_link_options(fork INTERFACE -no-pie)
