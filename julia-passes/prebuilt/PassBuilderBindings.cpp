@@ -19,11 +19,14 @@
 
 using namespace llvm;
 
+/// It starts as LLVM's own class does, because LLVM.jl's LLVMExtra reads that.
 struct LLVMOpaquePassBuilderOptions {
-  PipelineTuningOptions Tuning;
-  std::optional<std::string> AliasAnalyses;
   bool DebugLogging = false;
   bool VerifyEach = false;
+  const char *AliasAnalyses = nullptr;
+  PipelineTuningOptions Tuning;
+
+  std::string OwnedAliasAnalyses;
 };
 
 template <typename UnitT>
@@ -34,7 +37,7 @@ static Error run(UnitT &Unit, StringRef Passes, LLVMTargetMachineRef TM,
                            Opts.DebugLogging, Opts.VerifyEach);
   if (Opts.AliasAnalyses) {
     AAManager AA;
-    if (Error E = Runner.getBuilder().parseAAPipeline(AA, *Opts.AliasAnalyses))
+    if (Error E = Runner.getBuilder().parseAAPipeline(AA, Opts.AliasAnalyses))
       return E;
     Runner.setAliasAnalyses(std::move(AA));
   }
@@ -69,8 +72,9 @@ void LLVMDisposePassBuilderOptions(LLVMPassBuilderOptionsRef Options) {
 
 void LLVMPassBuilderOptionsSetAAPipeline(LLVMPassBuilderOptionsRef Options,
                                          const char *AAPipeline) {
+  Options->OwnedAliasAnalyses = StringRef(AAPipeline);
   Options->AliasAnalyses =
-      AAPipeline ? std::optional<std::string>(AAPipeline) : std::nullopt;
+      AAPipeline ? Options->OwnedAliasAnalyses.c_str() : nullptr;
 }
 
 #define SETTER(Name, Type, Member)                                             \

@@ -5,6 +5,8 @@
 
 set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 set(LLVM_TARGETS_TO_BUILD "AMDGPU;NVPTX" CACHE STRING "")
+# SPIR-V is experimental up to LLVM 19. Later ones take it here too.
+set(LLVM_EXPERIMENTAL_TARGETS_TO_BUILD SPIRV CACHE STRING "")
 set(LLVM_DEFAULT_TARGET_TRIPLE nvptx64-nvidia-cuda CACHE STRING "")
 
 # Nothing that the machine which loads the library may lack.

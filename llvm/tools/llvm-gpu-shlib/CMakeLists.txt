@@ -1,10 +1,35 @@
 # libLLVMGPU: the GPU targets and the Julia passes behind LLVM's C API, for a
 # process that already has another LLVM.
-if(NOT LLVM_ENABLE_JULIA OR NOT LLVM_ENABLE_PIC
-   OR NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+#
+# This is also a project of its own, for an installed LLVM that has no tools:
+#
+#   cmake -S llvm/tools/llvm-gpu-shlib -B build -DLLVM_DIR=PREFIX/lib/cmake/llvm
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  cmake_minimum_required(VERSION 3.20)
+  project(LLVMGPU C CXX)
+  find_package(LLVM REQUIRED CONFIG)
+  if(NOT TARGET LLVMJuliaCompiler)
+    message(FATAL_ERROR "The LLVM in ${LLVM_DIR} lacks the component JuliaCompiler")
+  endif()
+  list(APPEND CMAKE_MODULE_PATH ${LLVM_CMAKE_DIR})
+  include(AddLLVM)
+  include(HandleLLVMOptions)
+  include_directories(${LLVM_INCLUDE_DIRS})
+elseif(NOT LLVM_ENABLE_JULIA OR NOT LLVM_ENABLE_PIC)
   return()
 endif()
 
+if(BUILD_SHARED_LIBS OR MSVC OR NOT (APPLE OR MINGW OR CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF"))
+  message(STATUS "Not building libLLVMGPU, which needs static components and ELF, Mach-O or MinGW")
+  return()
+endif()
+
+set(LLVMGPU_EXTRA_DIR "" CACHE PATH
+  "Further sources for libLLVMGPU, such as LLVM.jl's deps/LLVMExtra")
+
+include(Exports.cmake)
+
+# The library exports the C API of these.
 set(LLVM_LINK_COMPONENTS
   Analysis
   BitReader
@@ -28,47 +53,8 @@ set(LLVM_LINK_COMPONENTS
   TransformUtils
   )
 
-# The linker takes from an archive only the objects that it is asked for. This is
-# one function of each source file that has a part of the C API.
-set(roots
-  LLVMCloneModule
-  LLVMConsumeError
-  LLVMContextCreate
-  LLVMCreateBinary
-  LLVMCreateDIBuilder
-  LLVMCreateDisasm
-  LLVMCreateGDBRegistrationListener
-  LLVMCreateTargetData
-  LLVMCreateTargetMachine
-  LLVMDisposeExecutionEngine
-  LLVMEnablePrettyStackTrace
-  LLVMGetOrInsertComdat
-  LLVMInstallFatalErrorHandler
-  LLVMJuliaCompile
-  LLVMJuliaGetFactsScript
-  LLVMJuliaLowerType
-  LLVMJuliaOptimize
-  LLVMLinkInInterpreter
-  LLVMLinkInMCJIT
-  LLVMLinkModules2
-  LLVMLoadLibraryPermanently
-  LLVMOrcCreateLLJIT
-  LLVMOrcLLJITEnableDebugSupport
-  LLVMParseBitcode2
-  LLVMParseCommandLineOptions
-  LLVMParseIRInContext
-  LLVMRemarkEntryDispose
-  LLVMRemarkParserDispose
-  LLVMRunPasses
-  LLVMVerifyModule
-  LLVMWriteBitcodeToFile
-  llvm_orc_registerJITLoaderGDBAllocAction
-  llvm_orc_registerJITLoaderPerfStart
-  llvm_orc_registerVTuneImpl
-  )
-if(LLVM_USE_PERF)
+if(TARGET LLVMPerfJITEvents OR LLVM_USE_PERF)
   list(APPEND LLVM_LINK_COMPONENTS PerfJITEvents)
-  list(APPEND roots LLVMCreatePerfJITEventListener)
 endif()
 foreach(target AMDGPU NVPTX SPIRV)
   if(target IN_LIST LLVM_TARGETS_TO_BUILD)
@@ -77,23 +63,31 @@ foreach(target AMDGPU NVPTX SPIRV)
 endforeach()
 if(AMDGPU IN_LIST LLVM_TARGETS_TO_BUILD)
   list(APPEND LLVM_LINK_COMPONENTS AMDGPUTargetMCA)
-  list(APPEND roots LLVMInitializeAMDGPUDisassembler LLVMInitializeAMDGPUTargetMCA)
-endif()
-list(TRANSFORM roots PREPEND "LINKER:--undefined=")
-
-if(BUILD_SHARED_LIBS)
-  message(STATUS "With BUILD_SHARED_LIBS, libLLVMGPU cannot be loaded next to another LLVM")
 endif()
 
 add_llvm_library(LLVMGPU SHARED DISABLE_LLVM_LINK_LLVM_DYLIB INSTALL_WITH_TOOLCHAIN
   libLLVMGPU.cpp
   )
-
-# -Bsymbolic binds the library's calls of the C API to its own.
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/libLLVMGPU.map)
-target_link_options(LLVMGPU PRIVATE
-  ${roots} LINKER:--version-script=${exports} LINKER:-Bsymbolic)
-set_target_properties(LLVMGPU PROPERTIES LINK_DEPENDS ${exports})
 # One file with one name, whichever LLVM is inside.
 set_property(TARGET LLVMGPU PROPERTY VERSION)
 set_property(TARGET LLVMGPU PROPERTY SOVERSION)
+
+llvm_map_components_to_libnames(exported ${LLVM_LINK_COMPONENTS})
+
+if(LLVMGPU_EXTRA_DIR)
+  file(GLOB extra_sources ${LLVMGPU_EXTRA_DIR}/*.cpp ${LLVMGPU_EXTRA_DIR}/lib/*.cpp)
+  if(NOT extra_sources)
+    message(FATAL_ERROR "LLVMGPU_EXTRA_DIR: neither ${LLVMGPU_EXTRA_DIR} nor its lib has a .cpp file")
+  endif()
+  add_library(LLVMGPUExtra OBJECT ${extra_sources})
+  llvm_update_compile_flags(LLVMGPUExtra)
+  target_include_directories(LLVMGPUExtra PRIVATE ${LLVMGPU_EXTRA_DIR}/include)
+  target_compile_options(LLVMGPUExtra PRIVATE
+    "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/NoNativeTarget.h\"")
+  # For the headers that TableGen writes.
+  add_dependencies(LLVMGPUExtra LLVMJuliaCompiler)
+  target_sources(LLVMGPU PRIVATE $<TARGET_OBJECTS:LLVMGPUExtra>)
+  list(APPEND exported LLVMGPUExtra)
+endif()
+
+llvm_gpu_export_c_api(LLVMGPU ${exported})
