@@ -18,10 +18,12 @@ include("objects.jl")
 include("codegen.jl")
 include("facts.jl")
 include("compile.jl")
+include("worker.jl")
 include("types.jl")
 include("symbols.jl")
 include("clients.jl")
 
 precompile(compile, (Function, Tuple))
+precompile(serve, ())
 
 end

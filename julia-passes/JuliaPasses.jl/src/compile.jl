@@ -1,42 +1,101 @@
 # LLVMJuliaOutputKind.
 const NATIVE, ASSEMBLY, IR, BITCODE = Cint(0), Cint(1), Cint(2), Cint(3)
 
-"Compiles `input` in one call, with the options that `configure` sets."
-function call_compiler(configure, input::Data, name::String, output::Cint)
-    warnings = String[]
-    result = Ref(C_NULL)
-    options = @gpu LLVMJuliaCreateCompileOptions()::Handle
-    error = disposing(:LLVMJuliaDisposeCompileOptions, options) do _
-        configure(options)
-        handler = @cfunction(record_warning, Cvoid, (Handle, Ref{Vector{String}}))
-        @gpu LLVMJuliaCompileOptionsSetDiagnosticHandler(options::Handle, handler::Ptr{Cvoid}, warnings::Any)::Cvoid
-        @gpu LLVMJuliaCompileOptionsSetOutput(options::Handle, output::Cint)::Cvoid
-        with_buffer(input, name) do buffer
-            # An interrupt must not unwind through LLVM.
-            GC.@preserve warnings disable_sigint() do
-                @gpu LLVMJuliaCompile(buffer::Handle, options::Handle, result::Ref{Handle})::Handle
-            end
-        end
-    end
-    check(error)
-    bytes = take_bytes(result[])
-    for warning in warnings
-        @warn sprint(show_message, warning) _module = nothing _file = nothing
-    end
-    return bytes
+"A name, and text or bitcode."
+const Source = Pair{String,String}
+
+as_source(name::String, data::Data) = name => (data isa AbstractString ? String(data) : String(Vector{UInt8}(data)))
+
+"One call of LLVMJuliaCompile, as plain data that can go to another process."
+Base.@kwdef struct Request
+    input::Source
+    output::Cint
+    target::String
+    features::String
+    pass_options::String = ""
+    max_threads::Cuint = 0
+    fuse::Bool = false
+    kernels::Vector{String} = String[]
+    libraries::Vector{Source} = Source[]
+    has_pipeline::Bool = false
+    pipeline::String = ""
+    facts::String = ""
+    needs_code_object_version::Bool = false
 end
 
-function set_target(options::Handle, target::AbstractString, features::AbstractString)
+struct Reply
+    failed::Bool
+    "The output, or the message of the error."
+    content::String
+    warnings::Vector{String}
+end
+
+function configure(options::Handle, request::Request)
+    (; output, target, features, pass_options, max_threads, fuse, facts) = request
     triple, processor = target == "spirv64" ? (SPIRV_TRIPLE, "") : ("", target)
     @gpu LLVMJuliaCompileOptionsSetTarget(options::Handle, triple::Cstring, processor::Cstring, features::Cstring)::Cvoid
+    @gpu LLVMJuliaCompileOptionsSetOutput(options::Handle, output::Cint)::Cvoid
+    @gpu LLVMJuliaCompileOptionsSetPassOptions(options::Handle, pass_options::Cstring)::Cvoid
+    @gpu LLVMJuliaCompileOptionsSetMaxThreads(options::Handle, max_threads::Cuint)::Cvoid
+    fuse && @gpu LLVMJuliaCompileOptionsSetFuseMultiplyAdd(options::Handle, true::Cint)::Cvoid
+    for kernel in request.kernels
+        @gpu LLVMJuliaCompileOptionsAddKernel(options::Handle, kernel::Cstring)::Cvoid
+    end
+    for (name, data) in request.libraries
+        with_buffer(data, name) do buffer
+            @gpu LLVMJuliaCompileOptionsAddLibrary(options::Handle, buffer::Handle)::Cvoid
+        end
+    end
+    request.has_pipeline && @gpu LLVMJuliaCompileOptionsSetPipeline(options::Handle, request.pipeline::Cstring)::Cvoid
+    isempty(facts) ||
+        check(@gpu LLVMJuliaCompileOptionsSetDefaultFacts(options::Handle, facts::Cstring, sizeof(facts)::Csize_t)::Handle)
+end
+
+"Compiles in this process."
+function answer(request::Request)
+    warnings = String[]
+    result = Ref(C_NULL)
+    name, ir = request.input
+    try
+        disposing(:LLVMJuliaDisposeCompileOptions, @gpu LLVMJuliaCreateCompileOptions()::Handle) do options
+            configure(options, request)
+            handler = @cfunction(record_warning, Cvoid, (Handle, Ref{Vector{String}}))
+            @gpu LLVMJuliaCompileOptionsSetDiagnosticHandler(options::Handle, handler::Ptr{Cvoid}, warnings::Any)::Cvoid
+            with_buffer(request.needs_code_object_version ? with_code_object_version(ir) : ir, name) do buffer
+                # An interrupt must not unwind through LLVM.
+                GC.@preserve warnings disable_sigint() do
+                    check(@gpu LLVMJuliaCompile(buffer::Handle, options::Handle, result::Ref{Handle})::Handle)
+                end
+            end
+        end
+    catch error
+        error isa CompileError || rethrow()
+        return Reply(true, error.msg, warnings)
+    end
+    return Reply(false, String(take_bytes(result[])), warnings)
+end
+
+links_files(request::Request) = any(contains(r"(^|[<;])\s*link="), (request.pass_options, request.pipeline))
+
+"The output for `request`. `is_own` says that this process has just written the input."
+function call_compiler(request::Request; is_own::Bool)
+    (; target, features, pass_options, pipeline, kernels) = request
+    any(contains('\0'), [target; features; pass_options; pipeline; kernels]) &&
+        throw(ArgumentError("a name or an option has a null character"))
+    sources = is_own ? request.libraries : [request.input; request.libraries]
+    is_risky = any(is_bitcode ∘ last, sources) || links_files(request)
+    reply = is_risky ? answer_in_worker(request) : answer(request)
+    reply.failed && throw(CompileError(reply.content))
+    for warning in reply.warnings
+        @warn sprint(show_message, warning) _module = nothing _file = nothing
+    end
+    return Vector{UInt8}(reply.content)
 end
 
 function knows_target(target::String, features::String)
     try
-        call_compiler("declare void @probe()", "probe", IR) do options
-            set_target(options, target, features)
-            @gpu LLVMJuliaCompileOptionsSetPipeline(options::Handle, "verify"::Cstring)::Cvoid
-        end
+        input = "probe" => "declare void @probe()"
+        call_compiler(Request(; input, output=IR, target, features, has_pipeline=true, pipeline="verify"); is_own=true)
         return true
     catch error
         error isa CompileError || rethrow()
@@ -60,29 +119,24 @@ end
 
 as_list(items) = items isa Data ? (items,) : items
 
-function add_library(options::Handle, library::Data)
-    data, name = library isa AbstractString ? (read(library), String(library)) : (library, "library")
-    with_buffer(data, name) do buffer
-        @gpu LLVMJuliaCompileOptionsAddLibrary(options::Handle, buffer::Handle)::Cvoid
-    end
-end
+read_library(path::AbstractString) = String(path) => read(path, String)
+read_library(bytes::AbstractVector{UInt8}) = as_source("library", bytes)
 
-function compile_ir(ir::Data, label::String, output::Cint; target::AbstractString, features::AbstractString="",
-                    opt_level::Integer=2, libraries=(), max_threads::Union{Nothing,Integer}=nothing,
-                    fuse::Bool=false, kernels=(), options::AbstractString="")
+function make_request(ir::Data, label::String, output::Cint, needs_code_object_version::Bool; target::AbstractString,
+                      features::AbstractString="", opt_level::Integer=2, libraries=(),
+                      max_threads::Union{Nothing,Integer}=nothing, fuse::Bool=false, kernels=(),
+                      options::AbstractString="")
     max_threads === nothing || max_threads > 0 ||
         throw(ArgumentError("max_threads must be positive, not $max_threads"))
-    return call_compiler(ir, label, output) do handle
-        set_target(handle, target, features)
-        @gpu LLVMJuliaCompileOptionsSetPassOptions(handle::Handle, "level=$opt_level;$options"::Cstring)::Cvoid
-        @gpu LLVMJuliaCompileOptionsSetMaxThreads(handle::Handle, something(max_threads, 0)::Cuint)::Cvoid
-        fuse && @gpu LLVMJuliaCompileOptionsSetFuseMultiplyAdd(handle::Handle, true::Cint)::Cvoid
-        for kernel in as_list(kernels)
-            @gpu LLVMJuliaCompileOptionsAddKernel(handle::Handle, kernel::Cstring)::Cvoid
-        end
-        foreach(library -> add_library(handle, library), as_list(libraries))
-    end
+    return Request(; input=as_source(label, ir), output, target, features, pass_options="level=$opt_level;$options",
+                   max_threads=something(max_threads, 0), fuse, needs_code_object_version,
+                   kernels=String[String(kernel) for kernel in as_list(kernels)],
+                   libraries=Source[read_library(library) for library in as_list(libraries)])
 end
+
+"Compiles `ir`, which this process has just written."
+compile_ir(ir::Data, label::String, output::Cint; settings...) =
+    call_compiler(make_request(ir, label, output, false; settings...); is_own=true)
 
 with_warnings(options::AbstractString) = occursin("warn-of-heap", options) ? options : "warn-of-heap;$options"
 
@@ -129,7 +183,8 @@ end
 Compiles the kernel `f`, for arguments of the concrete `argtypes`, or the Julia IR `ir`, which is text or
 bitcode. Gives PTX as a `String` for an NVIDIA `target`, the bytes of a loadable code object for one of
 AMD, such as `"gfx90a"`, and those of a SPIR-V module for `"spirv64"`. Throws a [`CompileError`](@ref) for
-a kernel that cannot run there.
+a kernel that cannot run there. With bitcode as `ir` or as a library, the work is done in another process,
+so that damaged bitcode cannot end this one.
 
 # Keywords
 - `name`: of the entry. By default it is that of `f`, with `_` for `!`.
@@ -146,8 +201,8 @@ function compile(f, argtypes; target::AbstractString="sm_90", options...)
 end
 
 function compile(ir::Data; target::AbstractString="sm_90", options...)
-    input = triple_of(target) == GCN_TRIPLE ? with_code_object_version(ir) : ir
-    return make_loadable(compile_ir(input, "input", NATIVE; target, options...), target)
+    request = make_request(ir, "input", NATIVE, triple_of(target) == GCN_TRIPLE; target, options...)
+    return make_loadable(call_compiler(request; is_own=false), target)
 end
 
 """
@@ -185,12 +240,7 @@ Runs the passes `pipeline`, written as for `opt`, on the text or bitcode `ir`. `
 that it is from another, `pipeline` has the option `julia=`, or a package is being precompiled.
 """
 function run_passes(ir::Data, pipeline::AbstractString; target::AbstractString="", features::AbstractString="")
-    text = call_compiler(ir, "input", IR) do options
-        set_target(options, target, features)
-        @gpu LLVMJuliaCompileOptionsSetPipeline(options::Handle, pipeline::Cstring)::Cvoid
-        (occursin("julia=", pipeline) || is_precompiling()) && return
-        json = facts_json()
-        check(@gpu LLVMJuliaCompileOptionsSetDefaultFacts(options::Handle, json::Cstring, sizeof(json)::Csize_t)::Handle)
-    end
-    return String(text)
+    facts = occursin("julia=", pipeline) || is_precompiling() ? "" : facts_json()
+    request = Request(; input=as_source("input", ir), output=IR, target, features, has_pipeline=true, pipeline, facts)
+    return String(call_compiler(request; is_own=false))
 end

@@ -15,8 +15,11 @@ function library_candidates()
     prefixes = [joinpath(package, "..", "..", ".."); joinpath.(package, "..", "..", "build", builds)]
     jlopt = Sys.which("jlopt")
     jlopt === nothing || push!(prefixes, joinpath(dirname(realpath(jlopt)), ".."))
-    return normpath.(prefixes, "lib", LIBRARY_NAME)
+    return normpath.(prefixes, Sys.iswindows() ? "bin" : "lib", LIBRARY_NAME)
 end
+
+"For a fatal error outside LLVMJuliaCompile. LLVM.jl, which may share the library, expects an exception too."
+throw_fatal_error(reason::Cstring) = throw(CompileError("LLVM cannot go on: " * unsafe_string(reason)))
 
 function open_library()
     named = get(ENV, "JULIA_PASSES_LIBRARY", "")
@@ -35,8 +38,17 @@ function open_library()
         isfile(path) || error("JULIA_PASSES_LIBRARY names $(repr(path)), which does not exist")
     end
     handle = Libdl.dlopen(path, flags)
-    Libdl.dlsym(handle, :LLVMJuliaCompile; throw_error=false) === nothing &&
-        error("$path lacks the Julia passes; set JULIA_PASSES_LIBRARY to a $LIBRARY_NAME that has them")
+    install_handler = Libdl.dlsym(handle, :LLVMJuliaInstallFatalErrorHandler; throw_error=false)
+    if install_handler === nothing
+        found = Libdl.dlpath(handle)
+        fault = Libdl.dlsym(handle, :LLVMJuliaCompile; throw_error=false) === nothing ?
+                "lacks the Julia passes, or their C API: it is from an LLVM without them, as the one of " *
+                "LLVMGPU_jll is, or was linked without the component JuliaCompiler" : "is older than this package"
+        error("$found $fault. Build the library with `julia-passes/fork build --llvm 22 LLVMGPU` and set " *
+              "JULIA_PASSES_LIBRARY to its path")
+    end
+    # A library that another project has linked starts without the handler.
+    ccall(install_handler, Cvoid, (Ptr{Cvoid},), @cfunction(throw_fatal_error, Cvoid, (Cstring,)))
     return handle
 end
 

@@ -75,6 +75,64 @@ end
     @test occursin("cannot link", message_of(() -> compile(external!, types; libraries=[b"nonsense"])))
 end
 
+@testset "damaged bitcode" begin
+    types = (Ptr{Float32},)
+    bitcode = JuliaPasses.with_code_object_version(HALVE)
+    ptx = compile(external!, types; libraries=[codeunits(HALVE)])
+    # A client's bitcode, which Julia has just written, stays in this process.
+    own = JuliaPasses.with_code_object_version(host_ir(double!, DOUBLE))
+    @test occursin(".entry", String(JuliaPasses.compile_ir(own, "own", JuliaPasses.NATIVE; target="sm_90")))
+    @test isempty(JuliaPasses.IDLE_WORKERS)
+    @test compile(external!, types; libraries=[bitcode]) == ptx
+    worker = only(JuliaPasses.IDLE_WORKERS)
+    @test_logs (:warn, r"throws") compile(() -> error("always"), (); libraries=[bitcode])
+    @test compile(own; target="gfx90a")[17] == 3
+    @test only(JuliaPasses.IDLE_WORKERS) === worker
+
+    # An interrupt ends the worker, whose reply would otherwise go to the next request.
+    if Sys.islinux()
+        run(`sh -c "kill -STOP $(getpid(worker))"`)
+        waiting = @async compile(external!, types; libraries=[bitcode])
+        timedwait(() -> isempty(JuliaPasses.IDLE_WORKERS), 60)
+        sleep(0.2)
+        schedule(waiting, InterruptException(); error=true)
+        @test_throws "InterruptException" wait(waiting)
+        @test !process_running(worker) && isempty(JuliaPasses.IDLE_WORKERS)
+        @test compile(external!, types; libraries=[bitcode]) == ptx
+        worker = only(JuliaPasses.IDLE_WORKERS)
+    end
+
+    # The bitcode is not blamed for a worker that something else has ended.
+    kill(worker)
+    @test compile(external!, types; libraries=[bitcode]) == ptx
+    @test occursin(r"LLVM crashed.*\nHint: the bitcode of input",
+                   message_of(() -> run_passes(bitcode, "trigger-crash-module")))
+
+    # The first damage to one byte, after the identification, that LLVM does not survive.
+    damaged = (setindex!(copy(bitcode), bitcode[index] ⊻ mask, index) for mask in (0xff, 0x55, 0x10)
+               for index in 37:length(bitcode))
+    crashes(action) = occursin("LLVM crashed", message_of(action))
+    fatal = first(bytes for bytes in damaged if crashes(() -> compile(external!, types; libraries=[bytes])))
+    mktempdir() do directory
+        cd(directory) do
+            write("sound.bc", bitcode)
+            write("fatal.bc", fatal)
+            @test occursin("the bitcode of fatal.bc", message_of(() -> compile(external!, types; libraries="fatal.bc")))
+            @test crashes(() -> compile(external!, types; options="link=fatal.bc"))
+        end
+        @test compile(external!, types; libraries=[bitcode]) == ptx
+        # That worker has started elsewhere, and has to follow.
+        @test cd(() -> compile(external!, types; options="link=sound.bc"), directory) == ptx
+    end
+end
+
+@testset "a library without the passes" begin
+    other = Libc.Libdl.dlpath(JuliaPasses.julias_llvm())
+    withenv("JULIA_PASSES_LIBRARY" => other) do
+        @test_throws "$other lacks the Julia passes" JuliaPasses.open_library()
+    end
+end
+
 @testset "refusals" begin
     trace = r"the global `unstable` is not a constant\nStacktrace:\n \[1\] scaled\n   @ .*runtests.jl:\d+\n \[2\] dispatch!\n"
     @test occursin(trace, message_of(() -> compile(dispatch!, (Ptr{Float32},))))
@@ -134,11 +192,12 @@ end
             module User
             import JuliaPasses
             const IR = JuliaPasses.run_passes("define void @f() {\\n ret void\\n}", "dce")
+            const FROM_BITCODE = JuliaPasses.run_passes(JuliaPasses.with_code_object_version(IR), "dce")
             end""")
         separator = Sys.iswindows() ? ';' : ':'
         paths = ("JULIA_LOAD_PATH" => join([directory, pkgdir(JuliaPasses), "@stdlib"], separator),
                  "JULIA_DEPOT_PATH" => join([joinpath(directory, "depot"); DEPOT_PATH], separator))
-        code = "Base.compilecache(Base.identify_package(\"User\")); import User; print(User.IR)"
+        code = "Base.compilecache(Base.identify_package(\"User\")); import User; print(User.FROM_BITCODE)"
         @test occursin("@f()", read(addenv(`$(Base.julia_cmd()) --startup-file=no -e $code`, paths...), String))
     end
 end
