@@ -25,6 +25,7 @@ jobs:
       - uses: ./.github/actions/prepare
         with:
           cache: test-22
+          save: "false"
       - uses: julia-actions/setup-julia@v2
         with:
           version: ${{ matrix.julia }}

@@ -18,6 +18,7 @@ jobs:
       - uses: ./.github/actions/prepare
         with:
           cache: in-tree
+          limit: 1500M
       - run: julia-passes/fork test --in-tree
       - uses: actions/upload-artifact@v4
         with:
