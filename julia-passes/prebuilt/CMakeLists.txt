@@ -66,6 +66,9 @@ endforeach()
 file(GLOB utilities CONFIGURE_DEPENDS ${FORK_LLVM_DIR}/lib/Transforms/Utils/*.cpp)
 add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES} ${utilities})
 
+add_library(OldSystems OBJECT OldSystems.cpp)
+target_compile_options(OldSystems PRIVATE -Wall -Wextra)
+
 # Each mode defines llc, opt, and the library `fork`: all of LLVM with our part.
 if(UPSTREAM_SOURCE)
   include(Relink.cmake)
