@@ -135,12 +135,25 @@ function outline(entry::String, symbols)
     return (; ir=mod, entry=defined)
 end
 
+"A client's static assertion says best what a GPU lacks. Only GPUCompiler knows its message."
+function check_assertions(@nospecialize(job::Job))
+    try
+        compile_as_usual(:llvm, as_theirs(job))
+    catch refusal
+        refusal isa InvalidIRError || return
+        failed = filter(error -> first(error) == "static assertion failed", refusal.errors)
+        isempty(failed) || throw(InvalidIRError(job, failed))
+    end
+end
+
 function lower(@nospecialize(job::Job), mod::LLVM.Module)
     lowered = try
         run_library(job, convert(Vector{UInt8}, mod), JuliaPasses.BITCODE; options=lowering_options(job),
                     libraries=own_hooks(job))
     catch refusal
-        refusal isa JuliaPasses.CompileError ? rethrow(as_invalid_ir(job, refusal)) : rethrow()
+        refusal isa JuliaPasses.CompileError || rethrow()
+        haskey(LLVM.functions(mod), "gpu_static_assert") && check_assertions(job)
+        rethrow(as_invalid_ir(job, refusal))
     end
     symbols = JuliaPasses.list_symbols(lowered)
     unknown = filter(name -> !GPUCompiler.isintrinsic(job, name), symbols.undefined)

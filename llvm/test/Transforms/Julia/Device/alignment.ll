@@ -12,6 +12,14 @@ define void @field(ptr addrspace(11) %struct, ptr addrspace(1) %users) {
   ret void
 }
 
+; Julia 1.10 says of the source what is true of the destination.
+; CHECK-LABEL: @wide_field(
+; CHECK: load i128, ptr addrspace(11) %from, align 8
+define i128 @wide_field(ptr addrspace(11) align 8 %from) {
+  %field = load i128, ptr addrspace(11) %from, align 16
+  ret i128 %field
+}
+
 ; CHECK: @claims(ptr sret({ float, i32 }) align 8)
 ; CHECK: @inside(ptr sret({ float, i32 }) align 4)
 ; CHECK: @wide(ptr sret([2 x i128]) align 8)

@@ -21,6 +21,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/Utils/Signatures.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -65,6 +66,11 @@ static void alignSlots(MemIntrinsic &Fill) {
 template <typename AccessT> static void capAlignment(AccessT &Access) {
   Align Natural =
       Access.getDataLayout().getABITypeAlign(getLoadStoreType(&Access));
+  // That is all that Julia gives an Int128 up to 1.11.
+  if (hasPart(getLoadStoreType(&Access), [](Type *Ty) {
+        return Ty->isIntegerTy() && Ty->getIntegerBitWidth() > 64;
+      }))
+    Natural = std::min(Natural, Align(8));
   if (!Access.isAtomic() && Access.getAlign() > Natural &&
       isJuliaMemory(Access.getPointerOperand()))
     Access.setAlignment(Natural);
