@@ -16,6 +16,8 @@
 #define LLVM_TRANSFORMS_JULIA_DEVICETARGET_H
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 

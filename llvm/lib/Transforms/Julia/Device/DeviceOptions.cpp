@@ -8,6 +8,7 @@
 
 #include "Hooks.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Device.h"
 
 using namespace llvm;
