@@ -273,6 +273,8 @@ void Parser::initialize(const Operand &Variable, unsigned ElementSize) {
   if (!consume("="))
     return;
   bool IsList = consume("{");
+  if (IsList && consume("}"))
+    return;
   uint64_t Next = 0;
   do {
     uint64_t Value = parseInitialValue();

@@ -47,15 +47,18 @@ if JuliaPasses.is_known(@__MODULE__)
     # CUDA.jl's atomic functions say `acq_rel`, and get a relaxed instruction for one GPU, which flushes subnormals.
     # The fences keep other accesses in their place, as that word does, and are no instructions.
     function relax!(atomic::LLVM.AtomicRMWInst)
-        LLVM.ordering!(atomic, LLVM.API.LLVMAtomicOrderingMonotonic)
-        LLVM.syncscope!(atomic, LLVM.SyncScope("device"))
-        LLVM.metadata(atomic)["julia.may_flush"] = LLVM.MDNode(LLVM.Metadata[])
         LLVM.IRBuilder() do builder
-            for before in (atomic, LLVM.nextinst(atomic))
-                LLVM.position!(builder, before)
-                LLVM.fence!(builder, LLVM.API.LLVMAtomicOrderingAcquireRelease, true)
-            end
+            fence() = LLVM.fence!(builder, LLVM.API.LLVMAtomicOrderingAcquireRelease, true)
+            LLVM.position!(builder, atomic)
+            fence()
+            # LLVM 15 cannot change the ordering of this instruction.
+            relaxed = LLVM.atomic_rmw!(builder, LLVM.binop(atomic), LLVM.operands(atomic)...,
+                                       LLVM.API.LLVMAtomicOrderingMonotonic, LLVM.SyncScope("device"))
+            LLVM.metadata(relaxed)["julia.may_flush"] = LLVM.MDNode(LLVM.Metadata[])
+            fence()
+            LLVM.replace_uses!(atomic, relaxed)
         end
+        LLVM.erase!(atomic)
     end
 
     function finish(@nospecialize(job::Job), ptx::String)

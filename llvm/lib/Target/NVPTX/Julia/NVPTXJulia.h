@@ -78,6 +78,10 @@ void checkPTXLimits(CodeGenModule &CM);
 /// Whether one instruction does \p RMW with its ordering.
 bool hasOrderedForm(const AtomicRMWInst &RMW, const TargetMachine &TM);
 
+/// Puts fences around each atomicrmw that has an ordering, for a back end that
+/// gets \p M without the guards. guardPTXAtomics removes them.
+void addStandInFences(Module &M, const DeviceTarget &Target);
+
 /// Gives atomic accesses the meaning that they have in the IR.
 void guardPTXAtomics(CodeGenModule &CM);
 

@@ -216,7 +216,34 @@ static void guardSystemScope(CodeGenModule &CM) {
   }
 }
 
+static constexpr StringLiteral StandInName = "julia.stand_in";
+
+/// They are calls, which no pass takes for a fence of the user's.
+void julia::addStandInFences(Module &M, const DeviceTarget &Target) {
+  SmallVector<StringRef> Scopes;
+  M.getContext().getSyncScopeNames(Scopes);
+  for (Instruction *I : getAtomicAccesses(M)) {
+    auto *RMW = dyn_cast<AtomicRMWInst>(I);
+    if (!RMW || !hasOrderedForm(*RMW, Target.TM))
+      continue;
+    auto AddBefore = [&](Instruction &Next) {
+      IRBuilder<> B(&Next);
+      Target.createFence(B, Scopes[RMW->getSyncScopeID()]);
+      Next.getPrevNode()->setMetadata(StandInName,
+                                      MDNode::get(M.getContext(), {}));
+    };
+    if (isReleaseOrStronger(RMW->getOrdering()))
+      AddBefore(*RMW);
+    if (isAcquireOrStronger(RMW->getOrdering()))
+      AddBefore(*RMW->getNextNode());
+  }
+}
+
 void julia::guardPTXAtomics(CodeGenModule &CM) {
+  for (Function &F : CM.M)
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (isa<IntrinsicInst>(I) && I.getMetadata(StandInName))
+        I.eraseFromParent();
   // PTX has no atomic access to the stack, not even through a generic pointer.
   makePlainOnStack(CM.M, Intrinsic::nvvm_isspacep_local,
                    /*LoadsAndStores=*/true);

@@ -187,6 +187,7 @@ public:
   /// The back end aborts on a parameter of size zero, and on most scalars of
   /// over 64 bits. In LLVM 19 it misreads vectors of bytes (#128853).
   void prepare(Module &M) const override {
+    addStandInFences(M, *this);
     rewriteSignatures(M, [](Type *Ty) {
       return hasPart(Ty, isOddScalar) ||
              (!NVPTXPassesOddVectors && hasOddVector(Ty));

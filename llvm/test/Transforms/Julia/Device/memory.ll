@@ -1,5 +1,6 @@
 ; What keeps a kernel out of slow memory, and its accesses wide.
 ; RUN: llc %nvptx %s -o - | FileCheck %s
+; RUN: opt %nvptx -passes=julia-device %s | llc %nvptx -julia-lower=off | FileCheck %s --check-prefix=UNGUARDED
 ; RUN: llc %nvptx %s -o /dev/null -pass-remarks-missed=jl-device-peephole 2>&1 | FileCheck %s --check-prefix=REMARK
 
 ; CHECK-LABEL: .entry short_copy(
@@ -72,6 +73,11 @@ define ptx_kernel void @unaligned(ptr addrspace(1) %p, double %x) {
   ret void
 }
 
+; A back end alone drops the ordering, and so gets fences.
+; UNGUARDED-LABEL: .entry ordered(
+; UNGUARDED: membar.sys
+; UNGUARDED: atom.{{.*}}add.u32
+; UNGUARDED: membar.sys
 ; CHECK-LABEL: .entry ordered(
 ; CHECK-NOT: {{fence|membar}}
 ; CHECK: atom.acq_rel.sys.global.add.u32

@@ -72,7 +72,8 @@ clear:
   %keep = xor i64 %mask, -1
   %index = lshr i64 %unit, 6
   %word = getelementptr i64, ptr addrspace(1) @julia_heap_taken, i64 %index
-  %old = atomicrmw and ptr addrspace(1) %word, i64 %keep syncscope("{2}") release
+  fence syncscope("{2}") release
+  %old = atomicrmw and ptr addrspace(1) %word, i64 %keep syncscope("{2}") monotonic
   %last = or i64 %unit, 63
   %next = add i64 %last, 1
   br label %test
