@@ -1,15 +1,36 @@
-"""The manual builds, and agrees with the tables in the code."""
+"""The manual builds, its examples work, and it agrees with the tables in the code."""
 
+import os
 import re
+import shlex
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
 
+from gpu_tools import LIBDEVICE, LLD
+from julias import pinned
+from manual_examples import Example, Page, run_julia
+from support import BUILDS, attempt
+
+from forklib.library import library_path
 from forklib.manual import build_manual
-from forklib.system import ROOT, ForkError
+from forklib.system import CACHE, PROJECT, ROOT, ForkError
 
 HEADERS = ROOT / "llvm/include/llvm/Transforms/Julia"
 MANUAL = ROOT / "llvm/docs/Julia"
+# The pages whose Julia code needs CUDA.jl.
+CLIENT_PAGES = [ROOT / "README.md"] + [
+    MANUAL / f"{name}.md" for name in ("Clients", "Errors", "SlowKernels", "Language")
+]
+# CUDACore.jl alone lacks this name for GPUCompiler.jl's macro.
+REFLECTION = """
+    using CUDA
+    import GPUCompiler
+    if !isdefined(CUDA, Symbol("@device_code_ptx"))
+        @eval const var"@device_code_ptx" = GPUCompiler.var"@device_code_native"
+    end
+"""
 
 
 def _releases(expression):
@@ -73,3 +94,70 @@ class Manual(unittest.TestCase):
         self.assertTrue(sources)
         pattern = re.compile(r"ReleaseSet::|\b(Minor|Patch)\b")
         self.assertEqual([path.name for path in sources if pattern.search(path.read_text())], [])
+
+
+def julia_examples(paths):
+    return [example for path in paths for example in Page(path.read_text()).julia]
+
+
+class Examples(unittest.TestCase):
+    """On the newest LLVM under test, with Julia 1.12."""
+
+    def setUp(self):
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        # The commands of these two repeat long measurements.
+        measured = {MANUAL / "Performance.md", MANUAL / "Validation.md"}
+        self.pages = sorted({*MANUAL.glob("*.md"), *CLIENT_PAGES} - measured)
+        self.build = BUILDS[-1]
+        self.settings = {**os.environ, "JULIA_PASSES_LIBRARY": str(library_path(self.build))}
+
+    def run_page(self, path):
+        page = Page(path.read_text())
+        script = "\n".join(example.code for example in page.commands)
+        needs = {
+            "spirv-val": self.build.llvm >= 22 and shutil.which("spirv-val"),
+            "$LIBDEVICE": LIBDEVICE,
+            "ld.lld": LLD,
+        }
+        for word, found in needs.items():
+            if word in script and not found:
+                self.skipTest(f"{path.name} needs {word}")
+        tools = {name: self.build.tool(name) for name in ("llc", "opt", "jlopt")} | {"ld.lld": LLD}
+        if re.search(r"^julia |--julia=", script, re.M):
+            tools["julia"] = pinned("1.12.5").executable
+        directory = self.scratch / path.stem
+        (programs := directory / "bin").mkdir(parents=True)
+        # `fork` stays out of reach: it would start a build, or these tests.
+        (project := directory / "julia-passes").mkdir()
+        for name in ("examples", "tests", "JuliaPasses.jl"):
+            (project / name).symlink_to(PROJECT / name)
+        for name, tool in tools.items():
+            if tool:
+                (programs / name).symlink_to(tool)
+        settings = {"PATH": f"{programs}:{os.environ['PATH']}", "LIBDEVICE": str(LIBDEVICE)}
+        page.run_commands(directory, self.settings | settings)
+
+    def test_commands(self):
+        for path in self.pages:
+            with self.subTest(path.name):
+                self.run_page(path)
+
+    def test_package(self):
+        examples = julia_examples(path for path in self.pages if path not in CLIENT_PAGES)
+        self.assertTrue(examples)
+        julia = [pinned("1.12.5").executable, "--startup-file=no", "-O0"]
+        julia.append(f"--project={PROJECT / 'JuliaPasses.jl'}")
+        depot = {"JULIA_DEPOT_PATH": f"{CACHE / 'julia-depot'}:"}
+        run_julia(examples, julia, self.scratch, self.settings | depot)
+
+    def test_cuda(self):
+        julia = shlex.split(os.environ.get("JULIA_PASSES_CLIENTS", ""))
+        if not julia or attempt(*julia, "-e", "using CUDA; exit(!CUDA.functional())").returncode:
+            self.skipTest("JULIA_PASSES_CLIENTS names no Julia in which CUDA.jl can launch")
+        examples = [Example(REFLECTION, ""), *julia_examples(CLIENT_PAGES)]
+        run_julia(examples, julia, self.scratch, self.settings)
+
+    def test_a_wrong_example_fails(self):
+        for wrong in ("$ echo a\nb", "$ echo a; echo b\nb\na", "$ false", "$ echo error:\nerror:"):
+            with self.subTest(wrong), self.assertRaises(AssertionError):
+                Page(f"```console\n{wrong}\n```\n").run_commands(self.scratch, self.settings)
