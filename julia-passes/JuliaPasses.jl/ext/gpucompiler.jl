@@ -76,7 +76,10 @@ function describe_objects(@nospecialize(job::Job), mod::LLVM.Module)
     # From Julia 1.11 every address is in a variable.
     ir = VERSION < v"1.11-" ? string(mod) :
          join([string.(LLVM.globals(mod)); LLVM.name.(LLVM.functions(mod))], '\n')
-    LLVM.link!(mod, parse(LLVM.Module, JuliaPasses.describe_objects(ir, job.source)))
+    # A client compiles in an old world, which lacks the user's globals.
+    description = parse(LLVM.Module, Base.invokelatest(JuliaPasses.describe_objects, ir, job.source))
+    LLVM.datalayout!(description, LLVM.datalayout(mod))
+    LLVM.link!(mod, description)
 end
 
 compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
