@@ -12,8 +12,7 @@ GLOBAL_ISEL = ("-global-isel", "-global-isel-abort=1")
 
 class GlobalISel(GpuTestCase):
     def check(self, julia, processor, level):
-        # Stock GlobalISel cannot legalize the load that extends to 128 bits.
-        modules = [path for path in corpus.modules(f"{julia}/gcn/*") if path.stem != "int128"]
+        modules = corpus.modules(f"{julia}/gcn/*")
         self.assertTrue(modules)
         for build, module in itertools.product(BUILDS, modules):
             with self.subTest(corpus.label(module), llvm=build.llvm):

@@ -161,6 +161,44 @@ class Bodies(SpirvTest):
             with self.subTest(t):
                 self.assert_valid(self.write(body), 0)
 
+    def test_throw_and_barrier(self):
+        declarations = """declare i64 @_Z12get_local_idj(i32)
+            declare i64 @_Z12get_group_idj(i32)
+            declare void @_Z7barrierj(i32)
+            define internal void @check(i64 %x) noinline {
+              %bad = icmp eq i64 %x, 7
+              br i1 %bad, label %throw, label %done
+            throw:
+              call void @llvm.trap()
+              unreachable
+            done:
+              ret void
+            }"""
+        own, common = (f"%x = call i64 @_Z12get_{id}_idj(i32 0)" for id in ("local", "group"))
+        loaded = "%x = load i64, ptr addrspace(1) %p"
+        wait, call = "call void @_Z7barrierj(i32 1)", "call void @check(i64 %x)"
+        test = """%bad = icmp eq i64 %x, 7
+            br i1 %bad, label %throw, label %done
+            throw: call void @llvm.trap()
+            unreachable
+            done:"""
+        loop = "br label %loop\nloop:"
+        again = """%more = load volatile i1, ptr addrspace(1) %q
+            br i1 %more, label %loop, label %end
+            end:"""
+        for steps in ([own, test, wait], [own, call, wait], [own, loop, wait, call, again]):
+            with self.subTest(steps):
+                source = self.write("\n".join(steps), declarations)
+                self.assertIn("waiting at a barrier", self.refusal(source))
+        for steps in (
+            [own, wait, test],
+            [own, wait, call],
+            [common, test, wait],
+            [loaded, test, wait],
+        ):
+            with self.subTest(steps):
+                self.assert_valid(self.write("\n".join(steps), declarations), 2)
+
     def test_copy_of_no_bytes(self):
         body = "call void @llvm.memcpy(ptr addrspace(1) %p, ptr addrspace(1) %q, i64 0, i1 true)"
         self.assert_valid(self.write(body), 0)

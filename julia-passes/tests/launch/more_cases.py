@@ -7,7 +7,6 @@ from struct import pack
 from .cases import BOUNDS, DOMAIN, IDS, INEXACT, ZEROS, L, N, X, changed, f16, f32, mapped
 
 
-
 def wrapped(value, bits=64):
     return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
 

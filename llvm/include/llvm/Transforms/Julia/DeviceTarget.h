@@ -101,6 +101,10 @@ public:
   /// @{
   /// Without one, there is no trap either, and a thread can only return.
   virtual std::optional<ThreadExit> getThreadExit() const = 0;
+  /// Whether a barrier may wait in vain for a thread that ends at \p Throw.
+  virtual bool leavesOthersWaiting(Instruction & /*Throw*/) const {
+    return false;
+  }
   /// Shows \p Message, if the driver can, and lets the kernel go on.
   virtual void print(IRBuilderBase &, StringRef /*Message*/,
                      StringMaker) const {}

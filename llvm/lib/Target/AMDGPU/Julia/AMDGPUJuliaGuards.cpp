@@ -262,12 +262,26 @@ static void widenBallot(Instruction &I) {
   I.eraseFromParent();
 }
 
+/// GlobalISel, in LLVM 19 and 22, forms extending loads of more than 64 bits,
+/// and then aborts on them.
+static void guardWideLoad(Instruction &I) {
+  if (!I.getType()->isIntegerTy() || I.getType()->getIntegerBitWidth() <= 64)
+    return;
+  if (isa<LoadInst>(I))
+    hideResult(I);
+  else if (isa<SExtInst, ZExtInst>(I))
+    hide(I.getOperandUse(0));
+}
+
 static void guardFunction(Function &F, const TargetMachine &TM) {
   const MCSubtargetInfo &Info = *TM.getSubtargetImpl(F);
   if (isKnownFeature(Info, "bitop3-insts") &&
       Info.checkFeatures("+bitop3-insts"))
     for (Instruction *I : listInstructions(F))
       guardSharedLogic(*I);
+  if (TM.Options.EnableGlobalISel)
+    for (Instruction *I : listInstructions(F))
+      guardWideLoad(*I);
 
   // Hiding a value can only make the other operations on it safe, so the order
   // does not matter.

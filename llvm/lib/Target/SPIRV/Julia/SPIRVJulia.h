@@ -27,6 +27,11 @@ void prepare(Module &M);
 /// Refuses what OpenCL forbids, or the back end gets wrong, in a whole module.
 void guard(CodeGenModule &CM);
 
+bool isBarrier(StringRef Name);
+
+/// Whether other threads may come to a barrier after one has ended at \p Throw.
+bool mayMissBarrier(Instruction &Throw);
+
 /// Whether \p Ty is an integer of a width that SPIR-V lacks.
 inline bool isIllegalInteger(const Type *Ty) {
   return Ty->isIntegerTy() &&

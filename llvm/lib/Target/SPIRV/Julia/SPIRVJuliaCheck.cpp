@@ -92,10 +92,7 @@ std::optional<Finding> spirv::check(const Instruction &I) {
 }
 
 void spirv::guard(CodeGenModule &CM) {
-  guardBarriers(CM, [](StringRef Name) {
-    return Name == "_Z7barrierj" || Name.contains("work_group_barrier") ||
-           Name.contains("__spirv_ControlBarrier");
-  });
+  guardBarriers(CM, isBarrier);
   const CallGraph Calls(CM.M);
   for (auto Component = scc_begin(&Calls); !Component.isAtEnd(); ++Component)
     if (const Function *F = Component->front()->getFunction();

@@ -52,6 +52,9 @@ public:
   std::optional<ThreadExit> getThreadExit() const override {
     return std::nullopt;
   }
+  bool leavesOthersWaiting(Instruction &Throw) const override {
+    return spirv::mayMissBarrier(Throw);
+  }
   void print(IRBuilderBase &B, StringRef Message,
              StringMaker GetString) const override;
 

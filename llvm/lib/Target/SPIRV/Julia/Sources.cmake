@@ -2,6 +2,7 @@
 set(JULIA_TARGET_SOURCES
   Julia/SPIRVJuliaAggregates.cpp
   Julia/SPIRVJuliaAtomics.cpp
+  Julia/SPIRVJuliaBarriers.cpp
   Julia/SPIRVJuliaCheck.cpp
   Julia/SPIRVJuliaGlobals.cpp
   Julia/SPIRVJuliaIntegers.cpp

@@ -326,7 +326,8 @@ static bool matchBounds(Value *V, bool Wanted, Bounds &Found,
   Value *Left = nullptr;
   Value *Right = nullptr;
   auto Recurse = [&](Value *Next, bool Outcome) {
-    return Depth != MaxDepth && matchBounds(Next, Outcome, Found, IsWhole, Depth + 1);
+    return Depth != MaxDepth &&
+           matchBounds(Next, Outcome, Found, IsWhole, Depth + 1);
   };
   auto Matches = [&](auto Pattern) { return PatternMatch::match(V, Pattern); };
   if (auto *Phi = dyn_cast<PHINode>(V); Phi && Phi->getNumIncomingValues() == 1)
@@ -345,7 +346,8 @@ static bool matchBounds(Value *V, bool Wanted, Bounds &Found,
   // The arrays of GPU packages test only that the index is not too large. A
   // small constant on the left is rather a first index.
   if (IsWhole && Compare && Compare->getPredicate() == ICmpInst::ICMP_SLE &&
-      !PatternMatch::match(Compare->getOperand(0), m_CombineOr(m_Zero(), m_One()))) {
+      !PatternMatch::match(Compare->getOperand(0),
+                           m_CombineOr(m_Zero(), m_One()))) {
     Found.emplace_back(Compare->getOperand(0), Compare->getOperand(1));
     return true;
   }

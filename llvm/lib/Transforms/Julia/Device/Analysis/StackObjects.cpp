@@ -96,7 +96,8 @@ bool ObjectLifetimes::losesTrack(const Use &U, const Value *Object) const {
   const auto *I = cast<Instruction>(U.getUser());
   if (isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst, MemTransferInst>(I))
     return getFacts(I->getOperand(isa<StoreInst>(I))).empty();
-  if (isReadUnseen(U) || isa<LoadInst, MemSetInst, ICmpInst, ReturnInst, ThrowInst,
+  if (isReadUnseen(U) ||
+      isa<LoadInst, MemSetInst, ICmpInst, ReturnInst, ThrowInst,
           ExtractValueInst, InsertValueInst, ExtractElementInst,
           InsertElementInst>(I) ||
       isAssumeLikeIntrinsic(I))

@@ -290,25 +290,28 @@ static void replaceTraps(Module &M) {
   }
 }
 
-/// Reports the throws of a module in which the host would not learn of them.
-static void refuseThrows(DeviceModule &DM) {
+/// Reports the throws for which \p IsRefused holds.
+static void refuseThrows(DeviceModule &DM,
+                         function_ref<bool(Instruction &)> IsRefused,
+                         const Twine &Why, const Twine &Hint) {
   CallPaths Paths(DM);
   std::vector<Finding> Findings;
   for (Function &F : DM.M) {
     // One for each function is enough, since the remedy is the same for all.
-    auto Throw = find_if(instructions(F),
-                         [](Instruction &I) { return isa<ThrowInst>(&I); });
+    auto Throw = find_if(instructions(F), [&](Instruction &I) {
+      return isa<ThrowInst>(&I) && IsRefused(I);
+    });
     if (Throw == inst_end(F))
       continue;
-    Findings.push_back(refuse(
-        escapeName(("in " + getSourceName(F) + ": a throw (" +
-                    cast<ThrowInst>(*Throw).getException() +
-                    ") cannot make the launch fail")
-                       .str()),
-        "define " + hook::Signal + " to tell the host, or remove the throw"));
+    Findings.push_back(
+        refuse(escapeName(("in " + getSourceName(F) + ": a throw (" +
+                           cast<ThrowInst>(*Throw).getException() + ") " + Why)
+                              .str()),
+               Hint));
     Findings.back().Frames = Paths.getFrames(*Throw);
   }
-  reportRefusals(DM.M, DM.Target, std::move(Findings));
+  if (!Findings.empty())
+    reportRefusals(DM.M, DM.Target, std::move(Findings));
 }
 
 void DeviceExceptionsPass::lower(DeviceModule &DM) {
@@ -320,6 +323,14 @@ void DeviceExceptionsPass::lower(DeviceModule &DM) {
   if (getThrows(DM.M).empty())
     return;
   if (!DM.Target.getThreadExit() && !getHook(DM, hook::Signal))
-    refuseThrows(DM);
+    refuseThrows(
+        DM, [](Instruction &) { return true; }, "cannot make the launch fail",
+        "define " + hook::Signal + " to tell the host, or remove the throw");
+  else if (!DM.Target.getThreadExit())
+    refuseThrows(
+        DM, [&](Instruction &I) { return DM.Target.leavesOthersWaiting(I); },
+        "may leave other threads waiting at a barrier",
+        "remove the check, as with @inbounds, or have it depend only on the "
+        "kernel's arguments");
   ThrowLowering(DM).run();
 }
