@@ -46,8 +46,9 @@ class Export(unittest.TestCase):
             self.assertNotIn("HERE ***", cover.read_text())
         self.assertEqual(apply(self.tree, julia + downgrader), exported)
 
-        # All but the last commit of the downgrader do without the other series.
-        apply(self.tree, downgrader[:-1])
+        # All but the last commit of the downgrader need only one utility of the other series.
+        (utility,) = (patch for patch in julia if "+  ExplicitLayout.cpp" in patch.read_text())
+        apply(self.tree, [utility, *downgrader[:-1]])
         self.assertTrue((self.tree / "llvm/tools/llvm-downgrade/CMakeLists.txt").exists())
         self.assertEqual(
             [path for path in git(self.tree, "ls-files").split() if "Julia" in path], []

@@ -215,7 +215,6 @@ end
 if ARGS == ["compile"]
     @testset "CUDA.jl compiles" test_compiling()
 elseif CUDACore.functional()
-    ARGS == ["language"] && (@testset "language" test_language(); exit())
     include("cuda_programs.jl")
     @testset "CUDA.jl launches" test_launching()
 else
