@@ -15,6 +15,7 @@ from support import BUILDS, attempt
 
 from forklib.library import library_path
 from forklib.manual import build_manual
+from forklib.packages import install_debian
 from forklib.system import CACHE, PROJECT, ROOT, ForkError
 
 HEADERS = ROOT / "llvm/include/llvm/Transforms/Julia"
@@ -90,7 +91,12 @@ class Manual(unittest.TestCase):
 
     def test_only_the_dialect_knows_versions(self):
         passes = ROOT / "llvm/lib/Transforms/Julia"
-        sources = [path for path in passes.glob("*/*") if path.parent.name != "Dialect"]
+        sources = [
+            path
+            for pattern in ("*.cpp", "*.h")
+            for path in passes.rglob(pattern)
+            if path.parent.name != "Dialect"
+        ]
         self.assertTrue(sources)
         pattern = re.compile(r"ReleaseSet::|\b(Minor|Patch)\b")
         self.assertEqual([path.name for path in sources if pattern.search(path.read_text())], [])
@@ -138,6 +144,7 @@ class Examples(unittest.TestCase):
         page.run_commands(directory, self.settings | settings)
 
     def test_commands(self):
+        install_debian(["spirv-tools"])
         for path in self.pages:
             with self.subTest(path.name):
                 self.run_page(path)

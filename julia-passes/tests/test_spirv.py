@@ -63,6 +63,8 @@ class Kernels(SpirvTest):
                     self.assertIn("kernels.jl:", self.refusal(module))
                 elif module.stem in RECURSIVE:
                     self.assertIn("OpenCL has no recursion", self.refusal(module))
+                elif module.stem == "mirror":
+                    self.assertIn("waiting at a barrier", self.refusal(module))
                 else:
                     binaries += [self.assert_valid(module, level) for level in levels]
         self.assertGreater(len(binaries), 20)

@@ -7,6 +7,7 @@ import ctypes
 import itertools
 import mmap
 import os
+import platform
 import signal
 import traceback
 from dataclasses import dataclass
@@ -43,6 +44,9 @@ def compile_program(build, lowered, scratch):
         output_of(find_program("cc", "clang-22"), "-O1", "-fPIC", "-c", source, "-o", runtime)
     module, code = HostModule(lowered), scratch / f"host-{next(_SERIAL)}.o"
     options = ["-O0", "-mcpu=native", "-relocation-model=pic", "-filetype=obj"]
+    if platform.machine() == "x86_64":
+        # These instructions flush subnormals when they round to bfloat, which a GPU does not.
+        options.append("-mattr=-avx512bf16,-avxneconvert")
     output_of(build.stock / "bin/llc", *options, "-o", code, input=module.text)
     linker, library = find_program("ld", "ld.lld", "ld.lld-22"), code.with_suffix(".so")
     output_of(linker, "-shared", "-Bsymbolic", code, runtime, "-o", library)
