@@ -286,6 +286,10 @@ deepthrow!(out, x) = @each out out[i] = descend(i & 3, x[i])
 
 tupleindex!(out, x, t) = @each out out[i] = t[x[i]]
 
+# Neither needs the stack.
+chosentuple!(out, x, t, u) = @each out @inbounds out[i] = (isodd(i) ? t : u.second)[mod1(x[i], 48)]
+inbox!(out, at, box) = @each out out[i] = at + CartesianIndex(i & 3, 0, 0, i & 4) in box
+
 hopeless!(out) = throw(ArgumentError("not implemented"))
 
 ## Synchronization
@@ -420,6 +424,8 @@ const KERNELS = [
     views! => (F, Mat{Float32}),
     assertion! => (L, L),
     deepthrow! => (L, L),
+    chosentuple! => (L, L, NTuple{48,Int}, @NamedTuple{first::Int, second::NTuple{48,Int}}),
+    inbox! => (L, CartesianIndex{4}, CartesianIndices{4,NTuple{4,Base.OneTo{Int}}}),
     tupleindex! => (L, L, NTuple{3,Int16}),
     hopeless! => (L,),
     mirror! => (L,),

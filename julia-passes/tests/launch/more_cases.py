@@ -251,6 +251,17 @@ def case_tupleindex_throws(g):
     throwing(g, "q", changed([1] * N, 4), BOUNDS, pack("3h", 5, -6, 7))
 
 
+def case_chosentuple(g):
+    expected = [(v - 1) % 48 + (100 if i % 2 else 200) for i, v in zip(IDS, L, strict=True)]
+    tuples = pack("48q", *range(100, 148)), pack("49q", *range(199, 248))
+    mapped(g, "q", expected, g.array("q", L), *tuples)
+
+
+def case_inbox(g):
+    expected = [int(i & 3 < 3 and not i & 4) for i in IDS]
+    mapped(g, "q", expected, pack("4q", 1, 2, 3, 4), pack("4q", 3, 2, 3, 7))
+
+
 def case_hopeless_throws(g):
     g.launch(g.array("q", ZEROS), throws=named("ArgumentError"))
 

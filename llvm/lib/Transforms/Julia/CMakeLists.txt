@@ -42,6 +42,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Hooks.cpp
   Device/Lower/Addrspaces.cpp
   Device/Lower/Barriers.cpp
+  Device/Lower/Choices.cpp
   Device/Lower/Copies.cpp
   Device/Lower/DeviceCodeGen.cpp
   Device/Lower/Exceptions.cpp

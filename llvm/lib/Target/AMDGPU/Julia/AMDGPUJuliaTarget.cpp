@@ -112,7 +112,7 @@ public:
   }
   StringRef getSymbolPunctuation() const override { return "_$."; }
   SmallVector<StringRef> getLatePasses() const override {
-    return {"amdgpu-attributor"};
+    return {"amdgpu-promote-kernel-arguments", "amdgpu-attributor"};
   }
   void guard(CodeGenModule &CM) const override { guardAMDGPU(CM); }
   void addMachineGuards(TargetPassConfig &Config) const override {

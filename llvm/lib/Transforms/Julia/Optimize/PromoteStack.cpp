@@ -18,10 +18,13 @@
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace llvm::julia;
+using namespace llvm::PatternMatch;
 
 /// More than this would not fit a thread's registers.
 static constexpr uint64_t MaxBytes = 512;
@@ -79,6 +82,41 @@ static uint64_t markLoops(Loop &L, const LoopInfo &LI, ScalarEvolution &SE) {
   return Unrolled;
 }
 
+/// Julia's `iterate` tests for the end, and the loop then tests its answer. The
+/// counter is undefined in between, which hides the number of iterations. This
+/// leaves \p L at the first test. JumpThreading would, but not on a GPU.
+static bool leaveAtFirstTest(Loop &L, DominatorTree &DT, LoopInfo &LI) {
+  BasicBlock *Latch = L.getLoopLatch();
+  Value *Done = nullptr;
+  BasicBlock *Arms[2];
+  if (!Latch || Latch == L.getHeader() || !Latch->hasNPredecessors(2) ||
+      !match(&*Latch->getFirstNonPHIIt(),
+             m_Br(m_Value(Done), m_BasicBlock(Arms[0]), m_BasicBlock(Arms[1]))))
+    return false;
+  const unsigned Out = Arms[0] == L.getHeader();
+  BasicBlock *Exit = Arms[Out];
+  auto Test = find_if(predecessors(Latch), [&](BasicBlock *BB) {
+    return match(BB->getTerminator(),
+                 m_Br(m_Specific(Done), m_BasicBlock(Arms[0]),
+                      m_BasicBlock(Arms[1]))) &&
+           Arms[Out] == Latch && L.contains(Arms[!Out]) && Arms[!Out] != Latch;
+  });
+  if (Test == pred_end(Latch) || L.contains(Exit) ||
+      (isa<PHINode>(Done) && cast<PHINode>(Done)->getParent() == Latch))
+    return false;
+  BasicBlock *From = *Test;
+  formLCSSARecursively(L, DT, &LI, /*SE=*/nullptr);
+  for (PHINode &Phi : Exit->phis())
+    Phi.addIncoming(
+        Phi.getIncomingValueForBlock(Latch)->DoPHITranslation(Latch, From),
+        From);
+  Latch->removePredecessor(From);
+  From->getTerminator()->setSuccessor(Out, Exit);
+  DT.applyUpdates({{DominatorTree::Insert, From, Exit},
+                   {DominatorTree::Delete, From, Latch}});
+  return true;
+}
+
 PreservedAnalyses PromoteStackPass::run(Function &F,
                                         FunctionAnalysisManager &AM) {
   bool HasSlots =
@@ -94,8 +132,17 @@ PreservedAnalyses PromoteStackPass::run(Function &F,
   if (!HasSlots)
     return PreservedAnalyses::all();
   LoopInfo &LI = AM.getResult<LoopAnalysis>(F);
-  for (Loop *L : LI)
-    markLoops(*L, LI, AM.getResult<ScalarEvolutionAnalysis>(F));
+  DominatorTree &DT = AM.getResult<DominatorTreeAnalysis>(F);
+  bool Threaded = false;
+  for (Loop *L : LI.getLoopsInPreorder())
+    Threaded |= L->isInnermost() && leaveAtFirstTest(*L, DT, LI);
+  if (Threaded)
+    AM.invalidate(F, PreservedAnalyses::none());
+  const LoopInfo &Loops = AM.getResult<LoopAnalysis>(F);
+  for (Loop *L : Loops)
+    markLoops(*L, Loops, AM.getResult<ScalarEvolutionAnalysis>(F));
+  if (Threaded)
+    return PreservedAnalyses::none();
   PreservedAnalyses PA;
   PA.preserveSet<CFGAnalyses>();
   return PA;

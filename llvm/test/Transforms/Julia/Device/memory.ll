@@ -73,6 +73,59 @@ define ptx_kernel void @unaligned(ptr addrspace(1) %p, double %x) {
   ret void
 }
 
+; CHECK-LABEL: .entry chosen(
+; CHECK-NOT: local
+; CHECK: ret;
+define ptx_kernel void @chosen(ptr addrspace(1) %out, i64 %i, ptr byval([48 x i64]) align 8 %t, ptr byval([48 x i64]) align 8 %u) {
+  %slot = alloca [48 x i64]
+  %odd = trunc i64 %i to i1
+  br i1 %odd, label %first, label %second
+first:
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %slot, ptr align 8 %t, i64 384, i1 false)
+  br label %read
+second:
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %slot, ptr align 8 %u, i64 384, i1 false)
+  br label %read
+read:
+  %element = getelementptr inbounds i64, ptr %slot, i64 %i
+  %x = load i64, ptr %element
+  store i64 %x, ptr addrspace(1) %out
+  ret void
+}
+
+; This is all(t) for a tuple of four.
+; CHECK-LABEL: .entry iterated(
+; CHECK-NOT: local
+; CHECK: ret;
+define ptx_kernel void @iterated(ptr addrspace(1) %out, i32 %bytes) {
+top:
+  %slot = alloca [4 x i8], align 4
+  store i32 %bytes, ptr %slot
+  %first = trunc i32 %bytes to i1
+  br label %loop
+loop:
+  %holds = phi i1 [ %first, %top ], [ %next.holds, %latch ]
+  %i = phi i64 [ 1, %top ], [ %next.i, %latch ]
+  br i1 %holds, label %iterate, label %end
+iterate:
+  %done = icmp ugt i64 %i, 3
+  br i1 %done, label %latch, label %read
+read:
+  %element = getelementptr i8, ptr %slot, i64 %i
+  %byte = load i8, ptr %element
+  %bit = trunc i8 %byte to i1
+  %more = add nuw nsw i64 %i, 1
+  br label %latch
+latch:
+  %next.holds = phi i1 [ undef, %iterate ], [ %bit, %read ]
+  %next.i = phi i64 [ undef, %iterate ], [ %more, %read ]
+  br i1 %done, label %end, label %loop
+end:
+  %all = phi i8 [ 0, %loop ], [ 1, %latch ]
+  store i8 %all, ptr addrspace(1) %out
+  ret void
+}
+
 ; A back end alone drops the ordering, and so gets fences.
 ; UNGUARDED-LABEL: .entry ordered(
 ; UNGUARDED: membar.sys

@@ -13,6 +13,10 @@
 
 namespace llvm::julia {
 
+/// Removes each slot of \p Kernel that only holds a copy of one of its
+/// parameters.
+void readChosenParameters(Function &Kernel);
+
 /// Spells out the large copies in \p F with the widest accesses that their
 /// alignment allows. A back end copies bytes in a loop, or unrolls without end.
 void expandCopies(const DeviceModule &DM, Function &F);

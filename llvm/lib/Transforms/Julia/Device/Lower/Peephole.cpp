@@ -200,10 +200,33 @@ static Value *compareAsIntegers(Instruction &I) {
   return nullptr;
 }
 
+/// A back end fuses only within a block, and hoisting takes the product of a
+/// muladd away from its sum.
+static Value *rejoinProduct(Instruction &Sum) {
+  Type *Ty = Sum.getType()->getScalarType();
+  if (Sum.getOpcode() != Instruction::FAdd || !Sum.hasAllowContract() ||
+      !(Ty->isFloatTy() || Ty->isDoubleTy()))
+    return nullptr;
+  for (unsigned Side : {0, 1}) {
+    auto *Product = dyn_cast<Instruction>(Sum.getOperand(Side));
+    if (!Product || Product->getOpcode() != Instruction::FMul ||
+        !Product->hasAllowContract() || !Product->hasOneUse() ||
+        Product->getParent() == Sum.getParent())
+      continue;
+    return IRBuilder<>(&Sum).CreateIntrinsic(Intrinsic::fmuladd, Sum.getType(),
+                                             {Product->getOperand(0),
+                                              Product->getOperand(1),
+                                              Sum.getOperand(1 - Side)});
+  }
+  return nullptr;
+}
+
 void DevicePeepholePass::lower(DeviceModule &DM) {
   for (Function &F : DM.M) {
     if (F.isDeclaration() || F.hasOptNone())
       continue;
+    if (DM.isKernel(F))
+      readChosenParameters(F);
     expandCopies(DM, F);
     remarkOnUnaligned(F);
     PositionRewriter Positions;
@@ -213,6 +236,8 @@ void DevicePeepholePass::lower(DeviceModule &DM) {
         Value *New = Positions.visit(I);
         if (!New)
           New = compareAsIntegers(I);
+        if (!New)
+          New = rejoinProduct(I);
         if (!New)
           continue;
         I.replaceAllUsesWith(New);

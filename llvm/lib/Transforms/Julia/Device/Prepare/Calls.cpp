@@ -15,12 +15,14 @@
 /// that the callee reads nothing, the caller's stores would be deleted as dead.
 /// The same goes for objects that one function fills and another reads.
 ///
-/// Nor does Julia mark a function that reaches a barrier as convergent.
+/// Nor does Julia mark a function that reaches a barrier as convergent. And it
+/// keeps some short functions out of line, as suits a CPU.
 ///
 //===----------------------------------------------------------------------===//
 
 #include "../DeviceModule.h"
 #include "../Symbols.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
 #include "llvm/Transforms/Julia/Annotations.h"
@@ -99,12 +101,23 @@ static void markConvergent(Module &M) {
   }
 }
 
+/// Whether \p F is one of Base's exponentials and logarithms, which are marked
+/// @noinline.
+static bool isShortMath(const Function &F) {
+  const DISubprogram *Source = F.getSubprogram();
+  return Source && is_contained({"exp.jl", "log.jl"}, Source->getFilename()) &&
+         is_contained({"exp", "exp10", "exp2", "log", "log10", "log2"},
+                      Source->getName());
+}
+
 void DeviceCallsPass::lower(DeviceModule &DM) {
   for (Function &F : DM.M) {
     DM.Target.annotate(F);
     if (F.isDeclaration())
       continue;
     F.setDoesNotThrow();
+    if (isShortMath(F) && !F.hasOptNone())
+      F.removeFnAttr(Attribute::NoInline);
     for (Instruction &I : instructions(F))
       if (I.hasMetadataOtherThanDebugLoc())
         dropJuliaAliasInfo(DM, I);
