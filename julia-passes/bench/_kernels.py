@@ -8,11 +8,13 @@ from pathlib import Path
 
 from forklib import corpus
 from forklib.build import Build
-from forklib.cuda import entries, find_tool
-from forklib.system import ForkError, run
+from forklib.cuda import entries, find_libdevice, find_tool
+from forklib.julia import VERSIONS, find_julia
+from forklib.system import PROJECT, ForkError, run
 
-NAMES = ("saxpy", "stencil", "reduce", "matmul", "mandelbrot")
-JULIAS = ("1.10", "1.12")
+IN_CORPUS = ("saxpy", "stencil", "reduce", "matmul", "mandelbrot")
+NAMES = (*IN_CORPUS, "blackscholes", "nbody", "shuffle")
+JULIAS = {version.rpartition(".")[0]: version for version in VERSIONS}
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,19 @@ def from_cuda(processor: str, *options: str) -> dict[str, Kernel]:
 
 def from_julia(build: Build, julia: str, processor: str) -> dict[str, Kernel]:
     build.make(["llc"])
+    if not (executable := find_julia(JULIAS[julia])):
+        raise ForkError(f"Julia {JULIAS[julia]} is not to be had")
+    llc = [
+        str(build.tool("llc")),
+        *corpus.target_flags(processor),
+        f"-julia-link={find_libdevice()}",
+    ]
     kernels = {}
-    for name in NAMES:
-        module = corpus.CORPUS / julia / "ptx" / f"{name}.ll"
-        ptx = run([build.tool("llc"), *corpus.target_flags(processor), module, "-o", "-"])
-        kernels[name] = _assemble(ptx, processor)[entries(ptx)[0]]
+    with tempfile.TemporaryDirectory() as scratch:
+        capture = ["--startup-file=no", str(PROJECT / "examples/capture.jl"), "ptx", "native"]
+        run([executable, *capture, scratch, Path(__file__).with_name("kernels.jl")])
+        for name in NAMES:
+            folder = corpus.CORPUS / julia / "ptx" if name in IN_CORPUS else Path(scratch)
+            ptx = run([*llc, folder / f"{name}.ll", "-o", "-"])
+            kernels[name] = _assemble(ptx, processor)[entries(ptx)[0]]
     return kernels

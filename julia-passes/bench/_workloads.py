@@ -1,8 +1,10 @@
 """Inputs that fill a GPU, for the kernels of _kernels.py, and the results that they must give."""
 
+import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from struct import pack
 
 from forklib.cuda import Driver, Shape
@@ -15,9 +17,9 @@ def _value(index: int) -> float:
     return _VALUES[index % len(_VALUES)]
 
 
-def _floats(count: int, start: int = 0) -> bytes:
-    period = pack(f"<{len(_VALUES)}f", *_VALUES[start:], *_VALUES[:start])
-    return (period * (count // len(_VALUES) + 1))[: 4 * count]
+def _floats(count: int, start: int = 0, values: Sequence[float] = _VALUES) -> bytes:
+    period = pack(f"<{len(values)}f", *values[start:], *values[:start])
+    return (period * (count // len(values) + 1))[: 4 * count]
 
 
 def _scalars(codes: str, *values: float) -> list[bytes]:
@@ -42,6 +44,8 @@ class Workload:
     code: str = "f"
     # The share of elements that a fused multiply-add may change.
     unstable: float = 0
+    # By how much each element may differ, relative to the larger of itself and 1.
+    tolerance: float = 0
 
 
 def saxpy(gpu: Driver) -> Workload:
@@ -111,3 +115,48 @@ def mandelbrot(gpu: Driver) -> Workload:
 
     shape = (n // 256, 1), (256, 1)
     return Workload("2^23", *shape, julia, cuda, out, initial, expected, "i", unstable=0.01)
+
+
+def blackscholes(gpu: Driver, n: int = 2**24) -> Workload:
+    strike, rate, volatility = 20, 1 / 32, 0.25
+    prices, years = [20 + v for v in _VALUES], [2 + v / 8 for v in reversed(_VALUES)]
+    initial = b"\xff" * 4 * n
+    arrays = list(map(gpu.upload, (initial, _floats(n, values=prices), _floats(n, values=years))))
+    terms = _scalars("fff", strike, rate, volatility)
+    julia = [*(_array(array, n) for array in arrays), *terms]
+    cuda = [*_scalars("QQQ", *arrays), *terms, *_scalars("i", n)]
+
+    def expected(i: int) -> float:
+        s, t = prices[i % len(prices)], years[i % len(years)]
+        spread = volatility * math.sqrt(t)
+        d = (math.log(s / strike) + (rate + volatility**2 / 2) * t) / spread
+        normal = NormalDist().cdf
+        return s * normal(d) - strike * math.exp(-rate * t) * normal(d - spread)
+
+    shape = (n // 256, 1), (256, 1)
+    return Workload(str(n), *shape, julia, cuda, arrays[0], initial, expected, tolerance=1e-4)
+
+
+def nbody(gpu: Driver, n: int = 2**15) -> Workload:
+    values = [abs(v) for v in _VALUES]
+    initial = b"\xff" * 4 * n
+    out, bodies = gpu.upload(initial), gpu.upload(_floats(4 * n, values=values))
+    julia, cuda = [_array(out, n), _array(bodies, 4 * n)], _scalars("QQi", out, bodies, n)
+    rows = [[values[(4 * j + k) % len(values)] for k in range(4)] for j in range(n)]
+
+    def expected(i: int) -> float:
+        return sum(row[3] / math.hypot(math.dist(row[:3], rows[i][:3]), 0.5) for row in rows)
+
+    shape = (n // 256, 1), (256, 1)
+    return Workload(str(n), *shape, julia, cuda, out, initial, expected, tolerance=1e-3)
+
+
+def shuffle(gpu: Driver, n: int = 2**26) -> Workload:
+    initial = b"\xff" * 4 * (n // 32)
+    sums, x = gpu.upload(initial), gpu.upload(_floats(n))
+    julia, cuda = [_array(sums, n // 32), _array(x, n)], _scalars("QQi", sums, x, n)
+
+    def expected(warp: int) -> float:
+        return sum(_value(32 * warp + lane) for lane in range(32))
+
+    return Workload(str(n), (n // 256, 1), (256, 1), julia, cuda, sums, initial, expected)

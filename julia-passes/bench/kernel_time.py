@@ -1,5 +1,6 @@
-"""Run time of five kernels on an NVIDIA GPU, beside CUDA C under nvcc -O3."""
+"""Run time of eight kernels on an NVIDIA GPU, beside CUDA C under nvcc -O3."""
 
+import math
 import random
 import statistics
 from dataclasses import dataclass
@@ -44,7 +45,8 @@ class _Loaded:
         self._launch()
         data = self._gpu.download(self._work.output, len(self._work.initial))
         found = {i: unpack_from(self._work.code, data, 4 * i)[0] for i in sample}
-        wrong = [i for i, value in sample.items() if found[i] != value]
+        slack = {"rel_tol": self._work.tolerance, "abs_tol": self._work.tolerance}
+        wrong = [i for i, value in sample.items() if not math.isclose(found[i], value, **slack)]
         if len(wrong) > self.unstable * len(sample):
             i = wrong[0]
             raise ForkError(f"{self._label}: element {i} is {found[i]}, not {sample[i]}")
@@ -66,13 +68,13 @@ def _check(name: str, work: Workload, kernels: list[_Loaded]) -> None:
     exact = None
     for kernel in kernels:
         result = kernel.result(sample)
-        if not kernel.unstable and result != (exact := exact or result):
+        if not (kernel.unstable or work.tolerance) and result != (exact := exact or result):
             raise ForkError(f"the results of {name} differ")
 
 
 def compare(gpu: Driver, contenders: list[Contender]) -> None:
     """Prints the time of the first contender, and the ratio of each other one to it."""
-    print(f"{'':18}", *(f"{contender.label:>12}" for contender in contenders))
+    print(f"{'':21}", *(f"{contender.label:>12}" for contender in contenders))
     for name in _kernels.NAMES:
         work: Workload = getattr(_workloads, name)(gpu)
         kernels = [_Loaded(gpu, work, name, contender) for contender in contenders]
@@ -80,7 +82,7 @@ def compare(gpu: Driver, contenders: list[Contender]) -> None:
         rounds = [[kernel.milliseconds() for kernel in kernels] for _ in range(ROUNDS)]
         peer, *others = (statistics.median(times) for times in zip(*rounds, strict=True))
         ratios = (f"{time / peer:12.3f}" for time in others)
-        print(f"{name:11} {work.size:6} {peer:9.3f} ms", *ratios, flush=True)
+        print(f"{name:12} {work.size:8} {peer:9.3f} ms", *ratios, flush=True)
 
 
 def report(build: Build) -> None:

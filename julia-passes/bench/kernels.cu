@@ -1,5 +1,6 @@
-// Five kernels of examples/kernels.jl, as one writes them in CUDA C: the same
-// algorithms, with int indices from 0. Matrices are column-major.
+// Five kernels of examples/kernels.jl and those of kernels.jl, as one writes
+// them in CUDA C: the same algorithms, with int indices from 0. Matrices are
+// column-major.
 
 #include <assert.h>
 
@@ -68,4 +69,45 @@ extern "C" __global__ void mandelbrot(int *out, double re, double im,
     ++count;
   }
   out[i] = count;
+}
+
+static __device__ float normal(float x) {
+  return 0.5f * erfcf(-0.70710678f * x);
+}
+
+extern "C" __global__ void blackscholes(float *call, const float *price,
+                                        const float *years, float strike,
+                                        float rate, float volatility, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  float s = price[i], t = years[i];
+  float spread = volatility * sqrtf(t);
+  float d =
+      (logf(s / strike) + (rate + 0.5f * volatility * volatility) * t) / spread;
+  call[i] = s * normal(d) - strike * expf(-rate * t) * normal(d - spread);
+}
+
+// A body is its position and its mass.
+extern "C" __global__ void nbody(float *potential, const float *bodies, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  float x = bodies[4 * i], y = bodies[4 * i + 1], z = bodies[4 * i + 2];
+  float sum = 0;
+  for (int j = 0; j < n; ++j) {
+    const float *other = bodies + 4 * j;
+    float dx = other[0] - x, dy = other[1] - y, dz = other[2] - z;
+    sum += other[3] * rsqrtf(dx * dx + dy * dy + dz * dz + 0.25f);
+  }
+  potential[i] = sum;
+}
+
+extern "C" __global__ void shuffle(float *sums, const float *x, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = i < n ? x[i] : 0;
+  for (int distance = 16; distance >= 1; distance >>= 1)
+    sum += __shfl_down_sync(~0U, sum, distance);
+  if ((i & 31) == 0)
+    sums[i >> 5] = sum;
 }

@@ -1,4 +1,4 @@
-"""Registers and local memory of five kernels, from ptxas -v, beside CUDA C under nvcc -O3."""
+"""Registers and local memory of eight kernels, from ptxas -v, beside CUDA C under nvcc -O3."""
 
 from forklib.build import Build
 
@@ -11,7 +11,7 @@ def report(build: Build) -> None:
     if not _kernels.has_toolkit():
         return
     print(f"LLVM {build.llvm}; registers, their ratio, and bytes of local memory")
-    print(f"{'':17} {'CUDA C':>6}", *(f"{f'Julia {julia}':>14}" for julia in _kernels.JULIAS))
+    print(f"{'':18} {'CUDA C':>6}", *(f"{f'Julia {julia}':>14}" for julia in _kernels.JULIAS))
     for processor in PROCESSORS:
         peers = _kernels.from_cuda(processor)
         ours = [_kernels.from_julia(build, julia, processor) for julia in _kernels.JULIAS]
@@ -21,4 +21,4 @@ def report(build: Build) -> None:
                 f"{k.registers:6} {k.registers / peer.registers:4.2f} {k.local_bytes:2}"
                 for k in (kernels[name] for kernels in ours)
             )
-            print(f"{processor} {name:11} {peer.registers:3} {peer.local_bytes:2}", *cells)
+            print(f"{processor} {name:12} {peer.registers:3} {peer.local_bytes:2}", *cells)

@@ -25,6 +25,11 @@ def find_tool(name: str) -> Path | None:
     return Path(found) if found else None
 
 
+def find_libdevice() -> Path | None:
+    ptxas = find_tool("ptxas")
+    return ptxas and next(ptxas.resolve().parents[1].glob("nvvm/libdevice/libdevice.*.bc"), None)
+
+
 def entries(ptx: str) -> list[str]:
     return re.findall(r"(?m)^(?:\.\w+ )*\.entry\s+([\w$]+)", ptx)
 

@@ -63,7 +63,7 @@ foreach(target AMDGPU NVPTX SPIRV)
   endif()
 endforeach()
 # Their list is upstream's, and a patch adds them to it.
-file(GLOB utilities CONFIGURE_DEPENDS ${FORK_LLVM_DIR}/lib/Transforms/Utils/*.cpp)
+file(GLOB utilities ${FORK_LLVM_DIR}/lib/Transforms/Utils/*.cpp)
 add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES} ${utilities})
 
 add_library(OldSystems OBJECT OldSystems.cpp)

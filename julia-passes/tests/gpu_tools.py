@@ -8,11 +8,11 @@ from pathlib import Path
 from support import attempt, output_of
 
 from forklib.corpus import target_flags
-from forklib.cuda import find_tool
+from forklib.cuda import find_libdevice, find_tool
 
 PTXAS = find_tool("ptxas")
 LLD = shutil.which("ld.lld-22") or shutil.which("ld.lld")
-LIBDEVICE = PTXAS and next(PTXAS.resolve().parents[1].glob("nvvm/libdevice/libdevice.*.bc"), None)
+LIBDEVICE = find_libdevice()
 # What makes a module Julia's.
 MARKER = '\n!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"julia.version", !"1.12"}\n'
 
