@@ -40,7 +40,32 @@ function GPUCompiler.irgen(@nospecialize(job::Job))
         haskey(LLVM.functions(mod), hook.llvm_name) ||
             LLVM.Function(mod, hook.llvm_name, convert(LLVM.FunctionType, hook))
     end
+    is_ours(job) && pkgversion(GPUCompiler) < v"2" && hold!(job, mod, keys(last(result)))
     return result
+end
+
+const HOLDER = "julia_held"
+
+"GPUCompiler 1 runs `globalopt` before it links. That would drop the hooks, and fold the `constants` into the code."
+function hold!(@nospecialize(job::Job), mod::LLVM.Module, constants)
+    held = LLVM.Constant[LLVM.functions(mod)[hook.llvm_name] for hook in hooks(job)]
+    for variable in LLVM.globals(mod)
+        LLVM.name(variable) in constants || continue
+        LLVM.constant!(variable, false)
+        push!(held, variable)
+    end
+    list = LLVM.ConstantStruct(held)
+    # Each child kernel brings its own.
+    LLVM.initializer!(LLVM.GlobalVariable(mod, LLVM.value_type(list), "$(HOLDER)_$(objectid(job))"), list)
+end
+
+function release!(mod::LLVM.Module)
+    for holder in filter(startswith(HOLDER) ∘ LLVM.name, collect(LLVM.globals(mod)))
+        for held in LLVM.operands(LLVM.initializer(holder))
+            held isa LLVM.GlobalVariable && LLVM.constant!(held, true)
+        end
+        LLVM.erase!(holder)
+    end
 end
 
 "GPUCompiler copies some constants to the device, where the library could not tell what they are."
@@ -89,6 +114,7 @@ compile_as_usual(output::Symbol, @nospecialize(job::Job)) =
 function emit(@nospecialize(job::Job))
     job.config.validate && GPUCompiler.check_invocation(job)
     mod, meta = compile_as_usual(:llvm, with(job; optimize=false, cleanup=false, validate=false, only_entry=false))
+    release!(mod)
     restore_addresses(mod, get(meta, :gv_to_value, ()))
     describe_objects(job, mod)
     # The runtime's boxes bring hooks along.

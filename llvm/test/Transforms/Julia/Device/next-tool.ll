@@ -44,7 +44,7 @@ define ptx_kernel void @fits(ptr byval([4344 x i8]) %a, i64 %b) {
 define ptx_kernel void @large(i8 %a, ptr byval([4345 x i8]) align 8 %b) {
   ret void
 }
-define ptx_kernel void @huge(ptr addrspace(11) align 8 dereferenceable(32768) %a) {
+define ptx_kernel void @_Z4huge5TupleI6UInt64E(ptr addrspace(11) align 8 dereferenceable(32768) %a) {
   ret void
 }
 
