@@ -453,6 +453,12 @@ EXPECTED[:zeroed_each_turn] = 12345 + 5 * 7
 end
 EXPECTED[:undefined_merge] = 5
 
+@case function overflowing_half(n)
+    a, b = cell(n), cell(Int(isinf(Float32(Float16(n << 62)))))
+    return read(a) + read(b)
+end
+EXPECTED[:overflowing_half] = 6
+
 # Julia 1.10 hands the tuple over in an alloca outside the entry block.
 @noinline pick(n) = (cell(n), cell(2n), cell(3n))[n].value
 

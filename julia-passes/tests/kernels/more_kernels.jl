@@ -290,6 +290,8 @@ tupleindex!(out, x, t) = @each out out[i] = t[x[i]]
 chosentuple!(out, x, t, u) = @each out @inbounds out[i] = (isodd(i) ? t : u.second)[mod1(x[i], 48)]
 inbox!(out, at, box) = @each out out[i] = at + CartesianIndex(i & 3, 0, 0, i & 4) in box
 
+halfoverflow!(out) = @each out out[i] = Float32(Float16((i & 7) << 15))
+
 hopeless!(out) = throw(ArgumentError("not implemented"))
 
 ## Synchronization
@@ -426,6 +428,7 @@ const KERNELS = [
     deepthrow! => (L, L),
     chosentuple! => (L, L, NTuple{48,Int}, @NamedTuple{first::Int, second::NTuple{48,Int}}),
     inbox! => (L, CartesianIndex{4}, CartesianIndices{4,NTuple{4,Base.OneTo{Int}}}),
+    halfoverflow! => (F,),
     tupleindex! => (L, L, NTuple{3,Int16}),
     hopeless! => (L,),
     mirror! => (L,),

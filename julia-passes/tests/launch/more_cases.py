@@ -262,6 +262,11 @@ def case_inbox(g):
     mapped(g, "q", expected, pack("4q", 1, 2, 3, 4), pack("4q", 3, 2, 3, 7))
 
 
+def case_halfoverflow(g):
+    steps = [i & 7 for i in IDS]
+    mapped(g, "f", [n * (2.0**15 if n < 2 else math.inf) for n in steps])
+
+
 def case_hopeless_throws(g):
     g.launch(g.array("q", ZEROS), throws=named("ArgumentError"))
 

@@ -12,6 +12,7 @@
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
+#include "llvm/Transforms/Julia/HalfConversions.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
 #include "llvm/Transforms/Julia/PinABI.h"
 #include "llvm/Transforms/Julia/PinConstants.h"
@@ -167,7 +168,10 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
   if (D->mayHave(Feature::SinkCommonInstructions))
     pinConstants(M);
   PreservedAnalyses PA = PreservedAnalyses::all();
-  if (pinABI(M, *D)) {
+  bool Changed = pinABI(M, *D);
+  if (Opts.Level != 0)
+    Changed |= clampConversionsToHalf(M);
+  if (Changed) {
     PA = PreservedAnalyses::none();
     AM.invalidate(M, PA);
   }

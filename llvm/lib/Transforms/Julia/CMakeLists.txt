@@ -130,6 +130,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/InstructionOrder.cpp
   Optimize/LICM.cpp
   Optimize/LoopMotion.cpp
+  Optimize/HalfConversions.cpp
   Optimize/LowerSIMDLoop.cpp
   Optimize/MemoryHeader.cpp
   Optimize/PromoteStack.cpp

@@ -23,6 +23,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/HalfConversions.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -215,6 +216,7 @@ static void promoteReferences(Function &F) {
 }
 
 void DeviceBuiltinsPass::lower(DeviceModule &DM) {
+  clampConversionsToHalf(DM.M);
   HostObjects Objects(DM.M);
   Objects.detachFromVariables();
   bindRuntimeVariables(DM.M, Objects);

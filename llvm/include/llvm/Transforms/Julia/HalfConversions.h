@@ -1,0 +1,24 @@
+//===- HalfConversions.h - Integers that overflow a half --------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
+#define LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
+
+namespace llvm {
+class Module;
+
+namespace julia {
+
+/// Keeps InstCombine from losing the overflow of an integer that is converted
+/// to half. Returns whether \p M has changed.
+bool clampConversionsToHalf(Module &M);
+
+} // namespace julia
+} // namespace llvm
+
+#endif // LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
