@@ -154,8 +154,8 @@ void DevicePipelineBuilder::lower() {
   // the tests of a thread's bounds.
   add({{"F", Opts.Level == 0
                  ? "instsimplify dce"
-                 : "infer-alignment infer-address-spaces sroa<modify-cfg> "
-                   "early-cse INSTCOMBINE "
+                 : "infer-address-spaces instsimplify infer-alignment "
+                   "sroa<modify-cfg> early-cse INSTCOMBINE "
                    "adce simplifycfg<bonus-inst-threshold=4> infer-alignment "
                    "jl-combine-muladd"}});
   if (Opts.Level != 0)

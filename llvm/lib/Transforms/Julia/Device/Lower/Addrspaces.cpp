@@ -92,6 +92,22 @@ void julia::hideConstantAddresses(Module &M, bool Variables) {
   }
 }
 
+/// In LLVM 22, InferAddressSpaces casts a generic alloca to the stack's space.
+/// InstCombine may then put a constant in the place of the alloca, and keep the
+/// cast. So until code generation, the former must not see the allocas.
+static void hideGenericAllocas(Function &F) {
+  for (Instruction *I : listInstructions(F)) {
+    auto *Alloca = dyn_cast<AllocaInst>(I);
+    if (!Alloca || Alloca->getAddressSpace() != AddrSpace::Generic)
+      continue;
+    auto *Hidden = new FreezeInst(Alloca, "", std::next(I->getIterator()));
+    Alloca->replaceUsesWithIf(Hidden, [&](Use &U) {
+      auto *User = cast<Instruction>(U.getUser());
+      return User != Hidden && !User->isLifetimeStartOrEnd();
+    });
+  }
+}
+
 void DeviceAddrspacesPass::lower(DeviceModule &DM) {
   const DeviceTarget &Target = DM.Target;
   DataLayout DL = DM.TM.createDataLayout();
@@ -105,6 +121,9 @@ void DeviceAddrspacesPass::lower(DeviceModule &DM) {
                                                      : AS;
   });
   DM.M.setDataLayout(DL);
-  if (!HasStandIn && DM.Opts.Level != 0)
-    hideConstantAddresses(DM.M, /*Variables=*/true);
+  if (HasStandIn || DM.Opts.Level == 0)
+    return;
+  hideConstantAddresses(DM.M, /*Variables=*/true);
+  for (Function &F : DM.M)
+    hideGenericAllocas(F);
 }
