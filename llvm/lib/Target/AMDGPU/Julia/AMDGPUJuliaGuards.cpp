@@ -29,12 +29,13 @@ using namespace llvm::julia;
 using namespace llvm::PatternMatch;
 
 /// A zero of the integer type \p Ty that the back end knows nothing of, except
-/// that all threads have the same.
-static Value *createHiddenZero(IRBuilderBase &B, Type *Ty) {
+/// that all threads have the same if \p IsUniform.
+static Value *createHiddenZero(IRBuilderBase &B, Type *Ty,
+                               bool IsUniform = true) {
   Type *Register = B.getIntNTy(Ty->getScalarSizeInBits() > 32 ? 64 : 32);
   CallInst *Call = B.CreateCall(
       InlineAsm::get(FunctionType::get(Register, Register, /*isVarArg=*/false),
-                     "", "=s,0", /*hasSideEffects=*/false),
+                     "", IsUniform ? "=s,0" : "=v,0", /*hasSideEffects=*/false),
       Constant::getNullValue(Register));
   Call->setDoesNotAccessMemory();
   Call->setDoesNotThrow();
@@ -262,6 +263,17 @@ static void widenBallot(Instruction &I) {
   I.eraseFromParent();
 }
 
+/// LLVM 19 has one lane do the atomic update of a wave whose lanes agree on the
+/// operand, and aborts if that has fewer than 32 bits.
+static void guardNarrowAtomic(AtomicRMWInst &I) {
+  Type *Ty = I.getType();
+  if (!Ty->isIntegerTy() || Ty->getIntegerBitWidth() >= 32)
+    return;
+  IRBuilder<> B(&I);
+  I.setOperand(1, B.CreateAdd(I.getValOperand(),
+                              createHiddenZero(B, Ty, /*IsUniform=*/false)));
+}
+
 /// GlobalISel, in LLVM 19 and 22, forms extending loads of more than 64 bits,
 /// and then aborts on them.
 static void guardWideLoad(Instruction &I) {
@@ -304,6 +316,9 @@ static void guardFunction(Function &F, const TargetMachine &TM) {
       guardDifferenceFromZero(*cast<BinaryOperator>(I));
     } else if (auto *Rounding = dyn_cast<FPTruncInst>(I)) {
       guardRoundedProduct(*Rounding);
+    } else if (auto *Atomic = dyn_cast<AtomicRMWInst>(I)) {
+      if (!AMDGPUMovesAnyLanes)
+        guardNarrowAtomic(*Atomic);
     } else if (auto *Select = dyn_cast<SelectInst>(I)) {
       if (AMDGPUSelectsComparedValues)
         guardSelectedConstant(*Select);
