@@ -16,6 +16,7 @@
 #include "llvm/Transforms/Julia/Leftovers.h"
 #include "llvm/Transforms/Julia/PinABI.h"
 #include "llvm/Transforms/Julia/PinConstants.h"
+#include "llvm/Transforms/Julia/UnderalignedLoads.h"
 #include "llvm/Transforms/Julia/Validation.h"
 #include "llvm/Transforms/Scalar/InductiveRangeCheckElimination.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
@@ -169,8 +170,10 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
     pinConstants(M);
   PreservedAnalyses PA = PreservedAnalyses::all();
   bool Changed = pinABI(M, *D);
-  if (Opts.Level != 0)
+  if (Opts.Level != 0) {
     Changed |= clampConversionsToHalf(M);
+    Changed |= splitUnderalignedLoads(M);
+  }
   if (Changed) {
     PA = PreservedAnalyses::none();
     AM.invalidate(M, PA);

@@ -138,6 +138,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/SlotPromoter.cpp
   Optimize/SourcePlace.cpp
   Optimize/StackLifetimes.cpp
+  Optimize/UnderalignedLoads.cpp
   Utils/Atomics.cpp
   Utils/GlobalBytes.cpp
   Utils/IndirectBranches.cpp

@@ -21,6 +21,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Julia/UnderalignedLoads.h"
 #include "llvm/Transforms/Julia/Utils/Signatures.h"
 
 using namespace llvm;
@@ -80,42 +81,6 @@ template <typename AccessT> static void capAlignment(AccessT &Access) {
     Access.setAlignment(Real);
 }
 
-/// Loads a \p Ty in parts that each have a true alignment.
-static Value *loadInParts(IRBuilderBase &B, Type *Ty, Value *Address,
-                          Align Alignment, const DataLayout &DL) {
-  if (!Ty->isAggregateType() || Alignment >= DL.getABITypeAlign(Ty))
-    return B.CreateAlignedLoad(Ty, Address, Alignment);
-  Value *Whole = PoisonValue::get(Ty);
-  const unsigned Count =
-      Ty->isStructTy() ? Ty->getStructNumElements() : Ty->getArrayNumElements();
-  for (unsigned Index = 0; Index != Count; ++Index) {
-    const uint64_t Offset =
-        DL.getIndexedOffsetInType(Ty, {B.getInt32(0), B.getInt32(Index)});
-    Value *Part = loadInParts(
-        B, ExtractValueInst::getIndexedType(Ty, Index),
-        B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Address, Offset),
-        commonAlignment(Alignment, Offset), DL);
-    Whole = B.CreateInsertValue(Whole, Part, Index);
-  }
-  return Whole;
-}
-
-/// When InstCombine narrows the load of an aggregate to one field, it gives the
-/// field its type's alignment, even if the aggregate had less.
-static void splitIfUnderaligned(LoadInst &Load) {
-  const DataLayout &DL = Load.getDataLayout();
-  Type *Ty = Load.getType();
-  if (!Load.isSimple() || !Ty->isAggregateType() || Ty->isScalableTy() ||
-      Load.getAlign() >= DL.getABITypeAlign(Ty))
-    return;
-  IRBuilder<> B(&Load);
-  Value *Whole =
-      loadInParts(B, Ty, Load.getPointerOperand(), Load.getAlign(), DL);
-  Whole->takeName(&Load);
-  Load.replaceAllUsesWith(Whole);
-  Load.eraseFromParent();
-}
-
 static void setAlignment(Argument &Param, Align Alignment) {
   Param.addAttr(Attribute::getWithAlignment(Param.getContext(), Alignment));
 }
@@ -172,8 +137,6 @@ void julia::repairAlignments(Module &M) {
             Callee && !Callee->isIntrinsic())
           alignBuffers(*Call, *Callee);
     }
-    for (Instruction *I : listInstructions(F))
-      if (auto *Load = dyn_cast<LoadInst>(I))
-        splitIfUnderaligned(*Load);
   }
+  splitUnderalignedLoads(M);
 }

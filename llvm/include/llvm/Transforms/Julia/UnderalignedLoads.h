@@ -1,0 +1,25 @@
+//===- UnderalignedLoads.h - Loads of packed aggregates ---------*- C++ -*-===//
+//
+// Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
+// See https://llvm.org/LICENSE.txt for license information.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef LLVM_TRANSFORMS_JULIA_UNDERALIGNEDLOADS_H
+#define LLVM_TRANSFORMS_JULIA_UNDERALIGNEDLOADS_H
+
+namespace llvm {
+class Module;
+
+namespace julia {
+
+/// Splits each load of an aggregate that is less aligned than its type. When
+/// InstCombine narrows such a load to one field, it gives that field its type's
+/// alignment. Returns whether \p M has changed.
+bool splitUnderalignedLoads(Module &M);
+
+} // namespace julia
+} // namespace llvm
+
+#endif // LLVM_TRANSFORMS_JULIA_UNDERALIGNEDLOADS_H
