@@ -25,6 +25,48 @@ define void @julia_thrower_1() noinline noreturn {
   unreachable
 }
 
+; A path that ends in neither a throw nor a return keeps its stores. Here the
+; callee throws for this argument only.
+; CHECK-LABEL: @ends_in_call(
+; CHECK: @ijl_box_int64
+; CHECK: store i64 1, ptr addrspace(1) %out
+; CHECK-NEXT: @julia_picky_2(
+define void @ends_in_call(i1 %c, ptr addrspace(1) %out) {
+  %box = call ptr addrspace(10) @ijl_box_int64(i64 1)
+  br i1 %c, label %fail, label %ok
+fail:
+  call void @julia_thrower_1()
+  unreachable
+ok:
+  store i64 1, ptr addrspace(1) %out
+  call void @julia_picky_2(i1 true)
+  call void @llvm.trap()
+  unreachable
+}
+
+define void @julia_picky_2(i1 %c) noinline {
+  br i1 %c, label %fail, label %ok
+fail:
+  call void @julia_thrower_1()
+  unreachable
+ok:
+  ret void
+}
+
+; CHECK-LABEL: @endless(
+; CHECK: @ijl_box_int64
+; CHECK: store volatile i64 1, ptr addrspace(1) %out
+define void @endless(i1 %c, ptr addrspace(1) %out) {
+  %box = call ptr addrspace(10) @ijl_box_int64(i64 1)
+  br i1 %c, label %fail, label %loop
+fail:
+  call void @julia_thrower_1()
+  unreachable
+loop:
+  store volatile i64 1, ptr addrspace(1) %out
+  br label %loop
+}
+
 ; The store before the first use of the runtime stays, and the loop after it goes.
 ; CHECK-LABEL: @builds_message(
 ; CHECK: fail:

@@ -122,7 +122,8 @@ static bool isDeadEnd(const CallBase &Call) {
          isa_and_present<UnreachableInst>(Next);
 }
 
-/// Whether \p BB leaves the function, or ends the thread, in an orderly way.
+/// Whether \p BB, which has no throw, leaves the function or ends the thread.
+/// Julia also puts a trap behind a call that throws for its constant arguments.
 static bool finishes(const BasicBlock &BB) {
   const Instruction *Last = BB.getTerminator();
   if (!isa<UnreachableInst>(Last))
@@ -131,9 +132,11 @@ static bool finishes(const BasicBlock &BB) {
   if (isTrap(Before))
     Before = Before->getPrevNode();
   const auto *Call = dyn_cast_if_present<CallBase>(Before);
-  return Call && !isTrap(Call) &&
-         (Call->doesNotReturn() || Call->isInlineAsm() ||
-          isa<RefusalInst>(Call));
+  if (!Call || isTrap(Call))
+    return false;
+  const Function *Callee = getTargetFunction(*Call);
+  return Call->doesNotReturn() || Call->isInlineAsm() ||
+         isa<RefusalInst>(Call) || (Callee && !Callee->isDeclaration());
 }
 
 /// Whether \p Call is of an `error` that puts its arguments together, which its
@@ -238,7 +241,7 @@ Value *ThrowCutter::getObject(const Throw *End, const Instruction &Cut,
   return B.CreateAddrSpaceCast(Object, getTrackedPointerType(B.getContext()));
 }
 
-/// The instruction of the doomed block \p BB that becomes a throw, if any.
+/// The instruction of \p BB that becomes a throw if the block is doomed.
 Instruction *ThrowCutter::findCut(BasicBlock &BB, bool &ReachesVisible) const {
   const Throw *Own = getOwnThrow(&BB);
   ReachesVisible = !Own && any_of(successors(&BB), [&](BasicBlock *Next) {
@@ -247,8 +250,9 @@ Instruction *ThrowCutter::findCut(BasicBlock &BB, bool &ReachesVisible) const {
   ArrayRef<unsigned> Ends = Blocks.find(&BB)->second.Throws;
   // A handler has to learn which exception it is.
   if (MayBeCaught && !Own)
-    ReachesVisible |= Ends.size() != 1;
-  Need Least = keepsObject(Throws[Ends[0]]) ? Need::Runtime : Need::Heap;
+    ReachesVisible |= Ends.size() > 1;
+  Need Least = !Ends.empty() && keepsObject(Throws[Ends[0]]) ? Need::Runtime
+                                                             : Need::Heap;
   Instruction *Cut = nullptr;
   for (Instruction &I : reverse(BB)) {
     if (Own && Own->At->comesBefore(&I))
@@ -310,7 +314,8 @@ void ThrowCutter::findDoomedBlocks(Function &F) {
               });
 
   auto UpdateVisible = [&](BasicBlock &BB, BlockState &State) {
-    if (State.ReachesVisible || !isDoomed(&BB))
+    // A block that reaches no throw counts too: it may be in an endless loop.
+    if (State.ReachesVisible || State.CanFinish)
       return false;
     bool Reaches = false;
     findCut(BB, Reaches);
