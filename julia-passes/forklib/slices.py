@@ -9,8 +9,8 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-REGISTRY = "llvm/lib/Passes/JuliaPassRegistry.def"
-_REGISTERED_HEADERS = "llvm/lib/Passes/JuliaPasses.h"
+REGISTRY = "llvm/include/llvm/Passes/JuliaPassRegistry.def"
+_REGISTERED_HEADERS = "llvm/include/llvm/Passes/JuliaPasses.h"
 
 _INCLUDE = r'^#include "(.+?)"\n'
 _REGISTRY_ENTRY = r"^[A-Z_]+_PASS\w*\(.*\n(?: .*\n)*"

@@ -34,7 +34,6 @@ PARTS = (
     "llvm/lib/Target/NVPTX",
     "llvm/lib/Transforms/CMakeLists.txt",
     "llvm/lib/Transforms/Utils/CMakeLists.txt",
-    "llvm/lib/Transforms/Utils/Local.cpp",
     "llvm/test/CMakeLists.txt",
     "llvm/test/CodeGen/AMDGPU",
     "llvm/test/CodeGen/NVPTX",

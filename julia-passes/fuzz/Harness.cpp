@@ -7,7 +7,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Harness.h"
-#include "Plugin.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/FuzzMutate/FuzzerCLI.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -15,6 +14,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/JuliaCallbacks.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/TargetSelect.h"
@@ -177,7 +177,7 @@ void fuzz::runPasses(Module &M, StringRef Target, StringRef Passes) {
           check(std::move(IR));
       });
   PassBuilder PB(TM, PipelineTuningOptions(), std::nullopt, &PIC);
-  registerPlugin(PB);
+  registerCallbacks(PB);
   PB.registerModuleAnalyses(MAM);
   PB.registerCGSCCAnalyses(CGAM);
   PB.registerFunctionAnalyses(FAM);

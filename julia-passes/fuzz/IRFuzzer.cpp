@@ -53,7 +53,7 @@ static std::unique_ptr<Module> parse(const std::string &Text,
 static std::string choosePass(Random &R, StringRef Julia) {
   static constexpr std::pair<StringLiteral, StringLiteral> Passes[] = {
 #define JULIA_PASS(KIND, NAME, CLASS, PARAMS) {#KIND NAME, PARAMS},
-#include "JuliaPassRegistry.def"
+#include "llvm/Passes/JuliaPassRegistry.def"
   };
   auto [Name, Params] = R.pick(Passes);
   std::string Options = Julia.str();

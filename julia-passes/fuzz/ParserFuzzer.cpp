@@ -40,7 +40,7 @@ static void roundTrip(StringRef Text, ParseT Parse, PrintT Print) {
 static void fuzzOptions(StringRef Text) {
   static constexpr StringLiteral OfAnyPass =
 #define JULIA_PASS(KIND, NAME, CLASS, PARAMS) PARAMS
-#include "JuliaPassRegistry.def"
+#include "llvm/Passes/JuliaPassRegistry.def"
       ;
   auto Print = [](const auto &Opts) { return join(Opts.getItems(), ";"); };
   roundTrip(

@@ -32,7 +32,7 @@ if(NOT version MATCHES "^${LLVM_MAJOR}\\." OR (UPSTREAM_SOURCE AND NOT version S
 endif()
 
 llvm_config(include_dir --includedir)
-include_directories(${FORK_LLVM_DIR}/include ${FORK_LLVM_DIR}/lib/Passes)
+include_directories(${FORK_LLVM_DIR}/include)
 include_directories(SYSTEM ${include_dir})
 
 set(OPTIMIZATION -O2 CACHE STRING "The optimization level")
@@ -53,6 +53,10 @@ include(InTreeFunctions.cmake)
 
 add_subdirectory(${FORK_LLVM_DIR}/lib/Transforms/Julia JuliaTransforms)
 include(${FORK_LLVM_DIR}/lib/Passes/JuliaSources.cmake)
+if(NOT UPSTREAM_SOURCE)
+  # Plugin.cpp takes its place.
+  list(REMOVE_ITEM JULIA_PASSES_SOURCES JuliaCallbacks.cpp)
+endif()
 list(TRANSFORM JULIA_PASSES_SOURCES PREPEND ${FORK_LLVM_DIR}/lib/Passes/)
 foreach(target AMDGPU NVPTX SPIRV)
   include(${FORK_LLVM_DIR}/lib/Target/${target}/Julia/Sources.cmake)

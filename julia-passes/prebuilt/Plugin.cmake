@@ -10,9 +10,6 @@ target_link_libraries(fork INTERFACE
   $<TARGET_OBJECTS:JuliaPipelines>
   $<TARGET_OBJECTS:LLVMJuliaTransforms>
   ${shared_llvm})
-# Tells a tool that PassBuilder does not know the Julia passes by itself.
-target_compile_definitions(fork INTERFACE JULIA_PASSES_AS_PLUGIN)
-target_include_directories(fork INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(JuliaPasses MODULE Preload.cpp)
 fork_own_code(JuliaPasses)

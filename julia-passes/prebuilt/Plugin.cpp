@@ -11,11 +11,12 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "Plugin.h"
-#include "JuliaPasses.h"
+#include "llvm/CodeGen/PreISelIntrinsicLowering.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Passes/JuliaCallbacks.h"
 #include "llvm/Passes/JuliaCodeGenHook.h"
+#include "llvm/Passes/JuliaPasses.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/WithColor.h"
@@ -134,19 +135,18 @@ static void registerClassNames(PassInstrumentationCallbacks &PIC) {
 }
 
 namespace {
-// PassBuilder gives a plugin no way to its target machine. But an explicit
-// instantiation may name a private member.
-struct MachineOf {
-  PassBuilder &PB;
-  friend TargetMachine *get(MachineOf);
+/// PassBuilder does not tell a plugin its target machine, but it tells the
+/// passes that it builds.
+class MachineFinder : ModulePassManager {
+public:
+  TargetMachine *find(PassBuilder &PB) {
+    using Model = detail::PassModel<Module, PreISelIntrinsicLoweringPass,
+                                    ModuleAnalysisManager>;
+    cantFail(PB.parsePassPipeline(*this, "pre-isel-intrinsic-lowering"));
+    return const_cast<TargetMachine *>(
+        static_cast<Model &>(*Passes.back()).Pass.TM);
+  }
 };
-
-template <TargetMachine *PassBuilder::*Member> struct DefineMachineOf {
-  // A friend cannot be static.
-  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
-  friend TargetMachine *get(MachineOf Of) { return Of.PB.*Member; }
-};
-template struct DefineMachineOf<&PassBuilder::TM>;
 
 /// The device pipeline at the start of a default one. That extension point is
 /// not told whether linking follows, but the next is, before any pass runs.
@@ -182,26 +182,18 @@ static void registerDeviceCallbacks(PassBuilder &PB, TargetMachine *TM) {
         // A default pipeline that optimizes has these two points in different
         // managers. GPUCompiler.jl, which lowers the IR itself, has not.
         std::optional<Pending> Start = std::exchange(*Last, {});
-        if (Start && (Start->Manager != &MPM || Level == OptimizationLevel::O0))
-          julia::addDeviceLowering(
-              *Start->Pass.Passes, TM, Level,
-              Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
-                  Phase == ThinOrFullLTOPhase::FullLTOPreLink);
+        if (!Start ||
+            (Start->Manager == &MPM && Level != OptimizationLevel::O0))
+          return;
+        julia::addDeviceLowering(*Start->Pass.Passes, TM, Level);
+        if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+            Phase == ThinOrFullLTOPhase::FullLTOPreLink)
+          julia::expectLinking(*Start->Pass.Passes, TM);
       });
   PB.registerFullLinkTimeOptimizationEarlyEPCallback(
       [=](ModulePassManager &MPM, OptimizationLevel Level) {
-        julia::addDeviceLowering(MPM, TM, Level, /*PreLink=*/false);
+        julia::addDeviceLowering(MPM, TM, Level);
       });
-}
-
-/// A patched LLVM knows by itself which operands must stay constant.
-static void registerPinning(PassBuilder &PB) {
-  auto Add = [](ModulePassManager &MPM, auto...) {
-    MPM.addPass(julia::PinConstantsPass());
-  };
-  // Unlike the start of the pipeline, this is also part of ThinLTO's back end.
-  PB.registerPipelineEarlySimplificationEPCallback(Add);
-  PB.registerFullLinkTimeOptimizationEarlyEPCallback(Add);
 }
 
 /// A patched back end registers itself. From LLVM 21, NVPTX caches nothing that
@@ -219,11 +211,11 @@ static const RegisterTargetPassConfigCallback CodeGenHook(
       julia::addMachineGuards(*Config);
     });
 
-void julia::registerPlugin(PassBuilder &PB) {
-  TargetMachine *TM = get(MachineOf{PB});
+void julia::registerCallbacks(PassBuilder &PB) {
+  TargetMachine *TM = MachineFinder().find(PB);
   if (TM && isDeviceTriple(TM->getTargetTriple()))
     registerDeviceCallbacks(PB, TM);
-  registerPinning(PB);
+  addConstantPinning(PB, /*M=*/nullptr);
   auto Parser = std::make_shared<PassParser>(TM);
   registerParser<ModulePassManager>(PB, Parser);
   registerParser<CGSCCPassManager>(PB, Parser);
@@ -235,5 +227,5 @@ void julia::registerPlugin(PassBuilder &PB) {
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "JuliaPasses", LLVM_VERSION_STRING,
-          julia::registerPlugin};
+          julia::registerCallbacks};
 }

@@ -15,7 +15,7 @@
 #ifndef JULIA_PASSES_PREBUILT_PLUGINPASSBUILDER_H
 #define JULIA_PASSES_PREBUILT_PLUGINPASSBUILDER_H
 
-#include "Plugin.h"
+#include "llvm/Passes/JuliaCallbacks.h"
 #include "llvm/Passes/PassBuilder.h"
 // Its functions take LLVM's class.
 #include "llvm/Target/TargetMachine.h"
@@ -26,7 +26,7 @@ struct PluginPassBuilder : PassBuilder {
   template <typename... ArgsT>
   explicit PluginPassBuilder(ArgsT &&...Args)
       : PassBuilder(std::forward<ArgsT>(Args)...) {
-    julia::registerPlugin(*this);
+    julia::registerCallbacks(*this);
   }
 };
 

@@ -38,8 +38,8 @@
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
-#ifdef JULIA_PASSES_AS_PLUGIN
-#include "Plugin.h"
+#ifdef OUR_PASSES
+#include "llvm/Passes/JuliaCallbacks.h"
 #endif
 #include <ctime>
 #include <map>
@@ -164,11 +164,7 @@ struct GCCounts {
 } // namespace
 
 #ifdef OUR_PASSES
-static void registerPasses([[maybe_unused]] PassBuilder &PB) {
-#ifdef JULIA_PASSES_AS_PLUGIN
-  julia::registerPlugin(PB);
-#endif
-}
+static void registerPasses(PassBuilder &PB) { julia::registerCallbacks(PB); }
 #else
 static const PassPlugin &getJulia() {
   static PassPlugin Julia = Check(PassPlugin::Load("libjulia-codegen.so"));

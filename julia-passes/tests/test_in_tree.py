@@ -39,7 +39,7 @@ class InTree(unittest.TestCase):
         for commit in git(SOURCE, "rev-list", "--reverse", f"{BASE}..{BRANCH}").split():
             git(tree, "checkout", "--quiet", commit)
             touched = git(tree, "diff-tree", "-r", "--name-only", "--no-commit-id", commit).split()
-            if "llvm/lib/Passes/JuliaPassRegistry.def" in touched:
+            if "llvm/include/llvm/Passes/JuliaPassRegistry.def" in touched:
                 touched.append("llvm/lib/Passes/PassBuilder.cpp")
             sources = sorted({name for name in touched if SOURCE / name in commands})
             title = git(tree, "log", "-1", "--format=%s")
@@ -66,7 +66,5 @@ class InTree(unittest.TestCase):
         self.assertNotIn("Julia", output_of("ldd", build.tool("llc"), build.tool("opt")))
         self.assertNotIn("jl-", output_of(build.tool("opt"), "--print-passes"))
         self.assertNotIn("-julia", output_of(build.tool("llc"), "--help-hidden"))
-        utilities = build.directory / "lib/libLLVMTransformUtils.so"
-        self.assertNotIn(b"julia.except_enter", utilities.read_bytes())
         targets = output_of("ninja", "-t", "targets", "all", cwd=build.directory)
         self.assertEqual(re.findall(r"^(?:\w*Julia\w*|jlopt|LLVMGPU):", targets, re.M), [])

@@ -95,7 +95,7 @@ class SharedLibrary(unittest.TestCase):
 
     @for_each_library
     def test_run_passes_knows_every_name(self, build, library):
-        registry = (ROOT / "llvm/lib/Passes/JuliaPassRegistry.def").read_text()
+        registry = (ROOT / "llvm/include/llvm/Passes/JuliaPassRegistry.def").read_text()
         names = set(re.findall(r'"(jl-[\w-]+|julia|julia-device)"', registry))
         self.assertGreater(len(names), 30)
         library.initialize_targets()

@@ -83,7 +83,7 @@ class Manual(unittest.TestCase):
         self.assertEqual([name for name in names if f"`{name}" not in page], [])
 
     def test_every_pass_is_described(self):
-        registry = (ROOT / "llvm/lib/Passes/JuliaPassRegistry.def").read_text()
+        registry = (ROOT / "llvm/include/llvm/Passes/JuliaPassRegistry.def").read_text()
         names = set(re.findall(r'"(jl-[\w-]+)"', registry))
         pages = "".join(page.read_text() for page in MANUAL.glob("*.md"))
         self.assertGreater(len(names), 20)

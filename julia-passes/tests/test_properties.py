@@ -18,7 +18,7 @@ from forklib.system import ROOT
 BATCH = 25
 CPU_SECONDS = 20
 CPUS = {"nvptx": "sm_80", "amdgpu": "gfx90a"}
-REGISTRY = (ROOT / "llvm/lib/Passes/JuliaPassRegistry.def").read_text()
+REGISTRY = (ROOT / "llvm/include/llvm/Passes/JuliaPassRegistry.def").read_text()
 # Makes the allocator hand out addresses in another order, and fill what it frees.
 OTHER_HEAP = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165"}
 

@@ -16,18 +16,11 @@
 #include "Downgrade.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ExplicitFences.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 using namespace llvm::downgrade;
-
-static constexpr AtomicOrdering Relaxed = AtomicOrdering::Monotonic;
-
-StringRef downgrade::getScopeName(const Instruction &I) {
-  SmallVector<StringRef> Names;
-  I.getContext().getSyncScopeNames(Names);
-  return Names[*getAtomicSyncScopeID(&I)];
-}
 
 /// Widens a scope that the reader does not know.
 static void legalizeScope(Downgrade &D, Instruction &I) {
@@ -36,11 +29,7 @@ static void legalizeScope(Downgrade &D, Instruction &I) {
   bool Known = Name == "singlethread" ||
                (D.TT.isAMDGPU() && !D.is32() &&
                 is_contained({"agent", "wavefront", "workgroup"}, Name));
-  SyncScope::ID Scope =
-      I.getContext().getOrInsertSyncScopeID(Known ? Name : "");
-  TypeSwitch<Instruction *>(&I)
-      .Case<FenceInst, LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(
-          [&](auto *Atomic) { Atomic->setSyncScopeID(Scope); });
+  setScope(I, I.getContext().getOrInsertSyncScopeID(Known ? Name : ""));
 }
 
 static Value *callMembar(Downgrade &D, IRBuilderBase &B, StringRef Scope) {
@@ -50,32 +39,6 @@ static Value *callMembar(Downgrade &D, IRBuilderBase &B, StringRef Scope) {
                     : Scope == "cluster" || Scope == "device" ? "gl"
                                                               : "sys";
   return D.callOldIntrinsic(B, "llvm.nvvm.membar." + Level, B.getVoidTy(), {});
-}
-
-static AtomicOrdering getOrdering(const Instruction &I) {
-  return TypeSwitch<const Instruction *, AtomicOrdering>(&I)
-      .Case<LoadInst, StoreInst, AtomicRMWInst>(
-          [](auto *Access) { return Access->getOrdering(); })
-      .Case([](const AtomicCmpXchgInst *CAS) {
-        return CAS->getMergedOrdering();
-      });
-}
-
-/// Makes \p I a relaxed access between fences.
-static void surroundWithFences(IRBuilderBase &B, Instruction &I) {
-  AtomicOrdering Ordering = getOrdering(I);
-  SyncScope::ID Scope = *getAtomicSyncScopeID(&I);
-  if (isReleaseOrStronger(Ordering))
-    B.CreateFence(Ordering, Scope);
-  if (isAcquireOrStronger(Ordering) && !isa<StoreInst>(I))
-    IRBuilder<>(I.getNextNode()).CreateFence(Ordering, Scope);
-  TypeSwitch<Instruction *>(&I)
-      .Case<LoadInst, StoreInst, AtomicRMWInst>(
-          [](auto *Access) { Access->setOrdering(Relaxed); })
-      .Case([](AtomicCmpXchgInst *CAS) {
-        CAS->setSuccessOrdering(Relaxed);
-        CAS->setFailureOrdering(Relaxed);
-      });
 }
 
 static IntegerType *getIntegerFor(const Downgrade &D, Type *Ty) {
@@ -115,7 +78,7 @@ static Value *emitLoop(Downgrade &D, IRBuilderBase &B, Instruction &I, Type *Ty,
     Next = B.CreateXor(
         Word,
         B.CreateShl(B.CreateZExt(B.CreateXor(Field, Next), WordTy), Shift));
-  AtomicOrdering Ordering = getOrdering(I);
+  AtomicOrdering Ordering = getAccessOrdering(I);
   AtomicCmpXchgInst *CAS = B.CreateAtomicCmpXchg(
       Address, Word, Next, Alignment, Ordering,
       AtomicCmpXchgInst::getStrongestFailureOrdering(Ordering),
@@ -279,8 +242,8 @@ Value *downgrade::legalizeAtomic(Downgrade &D, IRBuilderBase &B,
     });
   if (!checkAccess(D, I))
     return nullptr;
-  if (D.isPTX() && isStrongerThanMonotonic(getOrdering(I))) {
-    surroundWithFences(B, I);
+  if (D.isPTX() && isStrongerThanMonotonic(getAccessOrdering(I))) {
+    makeFencesExplicit(I);
     return &I;
   }
   legalizeScope(D, I);

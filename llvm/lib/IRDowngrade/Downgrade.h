@@ -163,9 +163,6 @@ StringRef getBaseName(const IntrinsicInst &I);
 /// Whether \p GV lists constructors or destructors.
 bool isStructorList(const GlobalValue &GV);
 
-/// The synchronization scope of the atomic instruction \p I.
-StringRef getScopeName(const Instruction &I);
-
 /// The suffix that \p Ty adds to the name of an overloaded intrinsic.
 std::string getSuffix(Type *Ty, Type *Pointee = nullptr);
 

@@ -10,6 +10,7 @@
 #include "Writer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ExplicitFences.h"
 
 using namespace llvm;
 using namespace llvm::downgrade;

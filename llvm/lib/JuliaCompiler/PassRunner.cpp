@@ -14,9 +14,7 @@
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Target/TargetMachine.h"
 
-#ifdef JULIA_PASSES_AS_PLUGIN
-#include "Plugin.h"
-#endif
+#include "llvm/Passes/JuliaCallbacks.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -28,9 +26,7 @@ PassRunner::PassRunner(LLVMContext &Ctx, TargetMachine *TM,
                                                             VerifyEach)),
       PB(TM, Tuning, std::nullopt, &PIC) {
   SI->registerCallbacks(PIC, &MAM);
-#ifdef JULIA_PASSES_AS_PLUGIN
-  registerPlugin(PB);
-#endif
+  registerCallbacks(PB);
 }
 
 void PassRunner::setAliasAnalyses(AAManager AA) {

@@ -8,14 +8,17 @@
 
 #include "llvm/Passes/JuliaCodeGenHook.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Pass.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/DeviceCodeGen.h"
+#include "llvm/Transforms/Julia/PinConstants.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -27,6 +30,31 @@ static DeviceOptions getHookOptions(unsigned Level) {
 }
 
 namespace {
+/// While it lives, a context skips the optional pass of one name.
+class PassSkipper : public OptPassGate {
+public:
+  PassSkipper(LLVMContext &Ctx, StringRef Skipped)
+      : Ctx(Ctx), Outer(Ctx.getOptPassGate()), Skipped(Skipped) {
+    Ctx.setOptPassGate(*this);
+  }
+  ~PassSkipper() override { Ctx.setOptPassGate(Outer); }
+
+  bool isEnabled() const override { return true; }
+#if LLVM_VERSION_MAJOR >= 21
+  bool shouldRunPass(StringRef Name, StringRef Unit) const override {
+#else
+  bool shouldRunPass(StringRef Name, StringRef Unit) override {
+#endif
+    return Name != Skipped &&
+           (!Outer.isEnabled() || Outer.shouldRunPass(Name, Unit));
+  }
+
+private:
+  LLVMContext &Ctx;
+  OptPassGate &Outer;
+  StringRef Skipped;
+};
+
 /// Runs the device pipeline, which needs the new pass manager, for a code
 /// generator, which has the old one.
 class DeviceLoweringLegacyPass : public ModulePass {
@@ -46,9 +74,14 @@ public:
   /// doInitialization, before any pass runs.
   bool doInitialization(Module &M) override;
   bool runOnModule(Module &) override { return false; }
+  bool doFinalization(Module &) override {
+    Skipper.reset();
+    return false;
+  }
 
 private:
   TargetMachine &TM;
+  std::optional<PassSkipper> Skipper;
 };
 } // namespace
 
@@ -78,9 +111,12 @@ bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
     runPipeline(M, TM, std::move(Opts));
   std::unique_ptr<DeviceTarget> Target =
       isLowered(M) ? DeviceTarget::create(TM) : nullptr;
-  if (Target)
-    prepareForCodeGen(M, *Target);
-  return Changed || Target;
+  if (!Target)
+    return Changed;
+  prepareForCodeGen(M, *Target);
+  if (StringRef Slow = Target->getPassToSkip(M); !Slow.empty())
+    Skipper.emplace(M.getContext(), Slow);
+  return true;
 }
 
 void julia::addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM) {
@@ -96,10 +132,27 @@ void julia::addMachineGuards(TargetPassConfig &Config) {
 }
 
 void julia::addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
-                              OptimizationLevel Level, bool PreLink) {
+                              OptimizationLevel Level) {
+  if (TM && isDeviceTriple(TM->getTargetTriple()))
+    MPM.addPass(DevicePipelinePass(getHookOptions(Level.getSpeedupLevel()), TM,
+                                   /*IsImplicit=*/true));
+}
+
+void julia::expectLinking(ModulePassManager &MPM, TargetMachine *TM) {
   if (!TM || !isDeviceTriple(TM->getTargetTriple()))
     return;
-  DeviceOptions Opts = getHookOptions(Level.getSpeedupLevel());
-  Opts.PreLink = PreLink;
-  MPM.addPass(DevicePipelinePass(std::move(Opts), TM, /*IsImplicit=*/true));
+  ModulePassManager Rest = std::exchange(MPM, ModulePassManager());
+  MPM.addPass(ExpectLinkingPass());
+  MPM.addPass(std::move(Rest));
+}
+
+void julia::addConstantPinning(PassBuilder &PB, const Module *M) {
+  if (M && !needsPinning(*M))
+    return;
+  auto Add = [](ModulePassManager &MPM, auto...) {
+    MPM.addPass(PinConstantsPass());
+  };
+  // Unlike the start of the pipeline, this is also part of ThinLTO's back end.
+  PB.registerPipelineEarlySimplificationEPCallback(Add);
+  PB.registerFullLinkTimeOptimizationEarlyEPCallback(Add);
 }

@@ -23,7 +23,11 @@ void julia::addDeviceLowering(legacy::PassManagerBase &, TargetMachine &) {}
 void julia::addMachineGuards(TargetPassConfig &) {}
 
 void julia::addDeviceLowering(ModulePassManager &, TargetMachine *,
-                              OptimizationLevel, bool) {}
+                              OptimizationLevel) {}
+
+void julia::expectLinking(ModulePassManager &, TargetMachine *) {}
+
+void julia::addConstantPinning(PassBuilder &, const Module *) {}
 
 void julia::registerAMDGPUTarget() {}
 

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Passes/JuliaDeviceFlags.h"
+#include "llvm/Passes/JuliaFlags.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -41,6 +42,7 @@ static cl::list<std::string> DefaultLibraries(
 
 DeviceOptions julia::getDeviceFlags() {
   DeviceOptions Opts;
+  Opts.Common = getPassFlags();
   Opts.Selection = DefaultSelection;
   Opts.HeapSize = DefaultHeapSize;
   Opts.KernelState = DefaultKernelState;

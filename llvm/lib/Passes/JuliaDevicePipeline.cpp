@@ -29,21 +29,23 @@ static constexpr PipelineRow Simplification[] = {
 };
 
 static constexpr PipelineRow Cleanup[] = {
-    {"F5", "INSTCOMBINE early-cse"},
+    {"F5", "jl-device-instcombine early-cse"},
     {"L1", "jl-lower-simdloop"},
 };
 
 static constexpr PipelineRow Optimization[] = {
-    {"F5", "jl-alloc-opt float2int lower-constant-intrinsics "
-           "sroa<preserve-cfg> INSTCOMBINE jump-threading CVP reassociate "
-           "early-cse jl-alloc-opt"},
+    {"F5",
+     "jl-alloc-opt float2int lower-constant-intrinsics "
+     "sroa<preserve-cfg> jl-device-instcombine jump-threading CVP reassociate "
+     "early-cse jl-alloc-opt"},
     {"L1", "jl-lower-simdloop loop-rotate"},
     {"L2m", "licm jl-licm UNSWITCH licm jl-licm"},
     {"F5", "irce"},
     {"L3", "loop-instsimplify loop-idiom indvars loop-deletion "
            "loop-unroll-full"},
     {"F5", "jl-alloc-opt sroa<preserve-cfg> instsimplify gvn memcpyopt sccp "
-           "CVP constraint-elimination dce INSTCOMBINE jump-threading dse CFG2 "
+           "CVP constraint-elimination dce jl-device-instcombine "
+           "jump-threading dse CFG2 "
            "jl-alloc-opt"},
     {"L4", "loop-deletion loop-instsimplify"},
     {"F5", "jl-promote-stack loop-vectorize slp-vectorizer vector-combine adce "
@@ -155,7 +157,7 @@ void DevicePipelineBuilder::lower() {
   add({{"F", Opts.Level == 0
                  ? "instsimplify dce"
                  : "infer-address-spaces instsimplify infer-alignment "
-                   "sroa<modify-cfg> early-cse INSTCOMBINE "
+                   "sroa<modify-cfg> early-cse jl-device-instcombine "
                    "adce simplifycfg<bonus-inst-threshold=4> infer-alignment "
                    "jl-combine-muladd"}});
   if (Opts.Level != 0)
@@ -208,6 +210,15 @@ static void runPasses(DevicePipelineBuilder &Builder, Module &M,
   Builder.MPM.run(M, MAM);
 }
 
+/// The named metadata that ExpectLinkingPass leaves for DevicePipelinePass.
+static constexpr StringLiteral PreLinkMark = "julia.pre_link";
+
+PreservedAnalyses ExpectLinkingPass::run(Module &M, ModuleAnalysisManager &) {
+  if (needsDeviceLowering(M, getDeviceFlags()))
+    M.getOrInsertNamedMetadata(PreLinkMark);
+  return PreservedAnalyses::all();
+}
+
 PreservedAnalyses DevicePipelinePass::run(Module &M,
                                           ModuleAnalysisManager &AM) {
   if (!needsDeviceLowering(M, Opts))
@@ -223,7 +234,12 @@ PreservedAnalyses DevicePipelinePass::run(Module &M,
     removeAllCode(M);
     return PreservedAnalyses::none();
   }
-  DevicePipelineBuilder Builder(Opts, *Target, *TM);
+  DeviceOptions ForModule = Opts;
+  if (NamedMDNode *Mark = M.getNamedMetadata(PreLinkMark)) {
+    ForModule.PreLink = true;
+    Mark->eraseFromParent();
+  }
+  DevicePipelineBuilder Builder(ForModule, *Target, *TM);
   Builder.build();
   runPasses(Builder, M, *TM, AM);
   return PreservedAnalyses::none();

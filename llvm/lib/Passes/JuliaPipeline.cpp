@@ -9,6 +9,7 @@
 #include "JuliaPipelineBuilder.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Passes/JuliaFlags.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
@@ -95,6 +96,7 @@ static Error apply(PipelineOptions &Opts, OptionItem Item) {
 
 Expected<PipelineOptions> PipelineOptions::parse(StringRef Text) {
   PipelineOptions Opts;
+  Opts.Passes = getPassFlags();
   if (Error E = forEachOption(
           "julia", Text, [&](OptionItem Item) { return apply(Opts, Item); }))
     return std::move(E);
@@ -149,7 +151,8 @@ static bool haveSamePipeline(const PipelineOptions &Opts, ReleaseSet Releases) {
 }
 
 PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
-  std::optional<Dialect> D = Dialect::get(M, Opts.Passes.Julia);
+  std::optional<Dialect> D =
+      Dialect::get(M, Opts.Passes.Julia, Opts.Passes.Fallback);
   if (!D || !verifyLimits(M) || !verifyVersion(*D) || !verifyDialect(*D))
     return PreservedAnalyses::all();
   ReleaseSet Open = D->getReleases();

@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "JuliaPipelineBuilder.h"
-#include "JuliaPasses.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Passes/JuliaPasses.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Vectorize/VectorCombine.h"
@@ -61,6 +61,7 @@ private:
   template <typename ManagerT>
   void addPasses(ManagerT &PM, ArrayRef<PipelineRow> Rows);
   FunctionPassManager makeFunctionManager(ArrayRef<PipelineRow> Rows);
+  ModuleToPostOrderCGSCCPassAdaptor makeInliner();
 
   const PipelineOptions &Opts;
   ReleaseSet Release;
@@ -87,9 +88,6 @@ StringRef PipelineBuilder::spellOut(StringRef Name) const {
       // The bare name aborts when one iteration is not enough.
       .Case("INSTCOMBINE", "instcombine<no-verify-fixpoint>")
       .Case("UNSWITCH", "simple-loop-unswitch<nontrivial;trivial>")
-      .Case("INLINER",
-            "cgscc(inline,function(sroa<modify-cfg>,early-cse,"
-            "instcombine<no-verify-fixpoint>,simplifycfg),function-attrs)")
       .Default(Name);
 }
 
@@ -131,7 +129,8 @@ bool PipelineBuilder::addJuliaPass(ManagerT &PM, StringRef Name) {
 #define JULIA_MARKER(KIND, NAME) ADD(KIND, #NAME, NAME##MarkerPass())
 #define JULIA_PASS(KIND, NAME, CLASS, PARAMS)                                  \
   ADD(KIND, NAME, CLASS(getOptions(PARAMS)))
-#include "JuliaPassRegistry.def"
+#include "llvm/Passes/JuliaPassRegistry.def"
+  ADD(MODULE, "INLINER", makeInliner())
   // This one has no textual form.
   ADD(FUNCTION, "EARLY-VECTOR-COMBINE",
       VectorCombinePass(/*TryEarlyFoldsOnly=*/true))
@@ -159,6 +158,16 @@ ManagerT PipelineBuilder::makeManager(ArrayRef<PipelineRow> Rows) {
   ManagerT PM;
   addPasses(PM, Rows);
   return PM;
+}
+
+ModuleToPostOrderCGSCCPassAdaptor PipelineBuilder::makeInliner() {
+  CGSCCPassManager PM;
+  cantFail(PB.parsePassPipeline(PM, "inline"));
+  PM.addPass(createCGSCCToFunctionPassAdaptor(makeManager<FunctionPassManager>(
+      {{"F",
+        "sroa<modify-cfg> early-cse jl-device-instcombine simplifycfg"}})));
+  cantFail(PB.parsePassPipeline(PM, "function-attrs"));
+  return createModuleToPostOrderCGSCCPassAdaptor(std::move(PM));
 }
 
 /// Calls \p Visit for each run of rows that \p GetLabel maps to one label.

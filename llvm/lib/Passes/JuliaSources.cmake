@@ -1,8 +1,10 @@
 # What Julia support adds to LLVMPasses.
 set(JULIA_PASSES_SOURCES
+  JuliaCallbacks.cpp
   JuliaCodeGenHook.cpp
   JuliaDeviceFlags.cpp
   JuliaDevicePipeline.cpp
+  JuliaFlags.cpp
   JuliaPipeline.cpp
   JuliaPipelineBuilder.cpp
   )

@@ -8,8 +8,7 @@
 
 #include "Arguments.h"
 #include "PassNames.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Passes/JuliaFlags.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -17,34 +16,10 @@
 using namespace llvm;
 using namespace llvm::jlopt;
 
-static constexpr StringLiteral Usage =
-    R"(OVERVIEW: runs opt command lines that were written for Julia's passes
+static constexpr const char *Overview =
+    R"(runs opt command lines that were written for Julia's passes
 
-USAGE: jlopt [options] -passes=PIPELINE [input]
-       jlopt --julia=PATH --print-facts
-
-OPTIONS:
-  -passes=P, -p P            The pipeline, with Julia's pass names or jl-*
-  -S                         Write text instead of bitcode
-  -o FILE                    The output (default: standard output)
-  -mtriple=T                 Replace the module's triple
-  -mcpu=C, -mattr=F          The target's processor, or native, and features
-  --julia=PATH               Ask this Julia for its version and runtime facts
-  -julia-version=1.N[.P]     The Julia that wrote the module
-  -julia-runtime-facts=FILE  A file that --print-facts wrote
-  --print-facts              Write the runtime facts, and run no passes
-  -map-julia-passes=0|1      Whether to translate Julia's pass names
-  -enable-new-pm=0|1         0 allows passes as flags, such as -AllocOpt
-  --load-pass-plugin=X, -load X, --opaque-pointers=1
-                             Ignored; X must be libjulia-codegen
-  -h, --help                 Show this text
-  --version                  Show the version of LLVM
-
-  As in opt: -print-before=P, -print-after=P, -print-before-all,
-  -print-after-all, -print-module-scope, -print-pipeline-passes,
-  -pass-remarks[-missed|-analysis]=REGEX, -pass-remarks-output=FILE,
-  -pass-remarks-filter=REGEX, -pass-remarks-format=yaml, -verify-memoryssa,
-  -force-vector-width=N, and the other -julia-* flags.
+  LLVM's hidden flags, such as -print-after and -pass-remarks, work as in opt.
 
 ENVIRONMENT:
   JULIA_PASSES_VERSION, JULIA_PASSES_JULIA and JULIAIR_MAP_PASSES are the
@@ -52,210 +27,189 @@ ENVIRONMENT:
   JULIA_PASSES_CACHE is where a Julia's answers are kept.
 )";
 
-void jlopt::printUsage(raw_ostream &OS) { OS << Usage; }
+static cl::OptionCategory Category("jlopt options");
+
+static cl::opt<std::string> InputPath(cl::Positional, cl::desc("<input>"),
+                                      cl::init("-"), cl::cat(Category));
+
+static cl::opt<std::string> OutputPath("o", cl::Prefix, cl::init("-"),
+                                       cl::value_desc("file"),
+                                       cl::desc("The output"),
+                                       cl::cat(Category));
+
+static cl::opt<bool> WriteText("S", cl::desc("Write text instead of bitcode"),
+                               cl::cat(Category));
+
+static cl::opt<std::string>
+    Passes("passes", cl::value_desc("pipeline"),
+           cl::desc("The pipeline, with Julia's pass names or jl-*"),
+           cl::cat(Category));
+
+static cl::alias ShortPasses("p", cl::aliasopt(Passes),
+                             cl::desc("Alias for -passes"));
+
+/// Its values are the flags.
+static cl::list<const char *, bool, cl::parser<const char *>>
+    LegacyPasses(cl::desc("Passes, with -enable-new-pm=0:"), cl::Hidden,
+                 cl::cat(Category));
+
+static cl::opt<std::string>
+    TargetTriple("mtriple", cl::value_desc("triple"),
+                 cl::desc("Replace the module's triple"), cl::cat(Category));
+
+static cl::opt<std::string>
+    TargetCPU("mcpu", cl::value_desc("name"),
+              cl::desc("The target's processor, or native"), cl::cat(Category));
+
+static cl::list<std::string> TargetFeatures("mattr", cl::CommaSeparated,
+                                            cl::value_desc("+a,-b"),
+                                            cl::desc("The target's features"),
+                                            cl::cat(Category));
+
+static cl::opt<std::string>
+    JuliaProgram("julia", cl::value_desc("path"),
+                 cl::desc("Ask this Julia for its version and runtime facts"),
+                 cl::cat(Category));
+
+static cl::opt<bool>
+    WriteFacts("print-facts",
+               cl::desc("Write the runtime facts, and run no passes"),
+               cl::cat(Category));
+
+static cl::opt<bool> MapNames("map-julia-passes", cl::init(true),
+                              cl::desc("Translate Julia's pass names"),
+                              cl::cat(Category));
+
+static cl::opt<bool>
+    NewPassManager("enable-new-pm", cl::init(true),
+                   cl::desc("0 allows passes as flags, such as -AllocOpt"),
+                   cl::cat(Category));
+
+static cl::list<std::string>
+    Plugins("load-pass-plugin", cl::value_desc("file"),
+            cl::desc("Ignored; must be libjulia-codegen"), cl::cat(Category));
+
+static cl::alias LegacyPlugins("load", cl::aliasopt(Plugins),
+                               cl::desc("Alias for -load-pass-plugin"));
+
+static cl::opt<bool> OpaquePointers("opaque-pointers", cl::init(true),
+                                    cl::desc("Ignored; must be 1"),
+                                    cl::cat(Category));
+
+static cl::opt<std::string> RemarksFile("pass-remarks-output",
+                                        cl::value_desc("file"),
+                                        cl::desc("Where to write remarks"),
+                                        cl::cat(Category));
+
+static cl::opt<std::string>
+    RemarksPasses("pass-remarks-filter", cl::value_desc("regex"),
+                  cl::desc("Write the remarks of these passes only"),
+                  cl::cat(Category));
+
+static cl::opt<std::string> RemarksFormat("pass-remarks-format",
+                                          cl::init("yaml"),
+                                          cl::value_desc("format"),
+                                          cl::desc("Must be yaml"),
+                                          cl::cat(Category));
 
 std::string jlopt::getVariable(StringRef Name) {
   return sys::Process::GetEnv(Name).value_or("");
 }
 
-void jlopt::setLLVMOption(StringRef Name, StringRef Value) {
+static cl::Option &getLLVMOption(StringRef Name) {
   cl::Option *Option = cl::getRegisteredOptions().lookup(Name);
   assert(Option && "LLVM has no such option");
-  Option->addOccurrence(/*pos=*/0, Name, Value);
+  return *Option;
 }
 
-namespace {
-class Parser {
-public:
-  explicit Parser(ArrayRef<const char *> Words) : Rest(Words) {}
-
-  Expected<Arguments> run();
-
-private:
-  Error parseFlag(StringRef Word);
-  Error parseValue(StringRef Name, StringRef Value);
-  Error settlePipeline();
-
-  ArrayRef<const char *> Rest;
-  Arguments Args;
-  std::optional<StringRef> Passes;
-  SmallVector<StringRef> LegacyPasses;
-  /// -print-before and -print-after, whose values are pass names.
-  SmallVector<std::pair<StringRef, StringRef>> Dumps;
-  std::optional<bool> MapNames;
-  std::optional<bool> NewPassManager;
-};
-} // namespace
-
-static Error parseBool(const Twine &Name, StringRef Text,
-                       std::optional<bool> &Result) {
-  if (!is_contained({"0", "1", "false", "true"}, Text))
-    return createStringError(Name + " must be 0 or 1, not '" + Text + "'");
-  Result = Text == "1" || Text == "true";
-  return Error::success();
+void jlopt::setLLVMOption(StringRef Name, StringRef Value) {
+  getLLVMOption(Name).addOccurrence(/*pos=*/0, Name, Value);
 }
 
-static bool takesValue(StringRef Name) {
-  return is_contained({"passes", "p", "o", "mtriple", "mcpu", "mattr", "julia",
-                       "load", "load-pass-plugin", "print-before",
-                       "print-after", "force-vector-width", "pass-remarks",
-                       "pass-remarks-missed", "pass-remarks-analysis",
-                       "pass-remarks-output", "pass-remarks-filter",
-                       "pass-remarks-format"},
-                      Name) ||
-         (Name.starts_with("julia-") && cl::getRegisteredOptions().count(Name));
-}
-
-/// Whether \p Word is -oFILE, and not another flag that starts with an o.
-static bool isJoinedOutput(StringRef Word) {
-  StringRef Name = Word.drop_front().split('=').first;
-  return Word.starts_with("-o") && !cl::getRegisteredOptions().count(Name) &&
-         (!Word.contains('=') || Name.contains('/'));
-}
-
-Error Parser::parseValue(StringRef Name, StringRef Value) {
-  std::string *Text = StringSwitch<std::string *>(Name)
-                          .Case("o", &Args.Output)
-                          .Case("julia", &Args.JuliaPath)
-                          .Case("julia-version", &Args.JuliaVersion)
-                          .Case("julia-runtime-facts", &Args.FactsPath)
-                          .Case("pass-remarks-output", &Args.RemarksPath)
-                          .Case("pass-remarks-filter", &Args.RemarksFilter)
-                          .Default(nullptr);
-  if (Text) {
-    if (Value.empty())
-      return createStringError("-" + Name + " needs a value");
-    *Text = Value;
-  } else if (Name == "passes" || Name == "p") {
-    Passes = Value;
-  } else if (Name == "pass-remarks-format") {
-    if (Value != "yaml")
-      return createStringError("-" + Name + " must be yaml, not '" + Value +
-                               "'");
-  } else if (Name == "mtriple") {
-    if (!Value.empty())
-      Args.Triple = Value;
-  } else if (Name == "mcpu") {
-    Args.CPU = Value;
-  } else if (Name == "mattr") {
-    for (StringRef Feature : split(Value, ','))
-      Args.Features.push_back(Feature.str());
-  } else if (Name == "load" || Name == "load-pass-plugin") {
-    if (!sys::path::filename(Value).starts_with("libjulia-codegen"))
-      return createStringError("cannot load the plugin '" + Value +
+/// Refuses the values that opt takes and this tool cannot honour.
+static Error checkValues() {
+  if (!OpaquePointers)
+    return createStringError("typed pointers are not supported");
+  if (RemarksFormat != "yaml")
+    return createStringError("-pass-remarks-format must be yaml, not '" +
+                             RemarksFormat + "'");
+  for (StringRef Plugin : Plugins)
+    if (!sys::path::filename(Plugin).starts_with("libjulia-codegen"))
+      return createStringError("cannot load the plugin '" + Plugin +
                                "'; only libjulia-codegen is accepted");
-  } else if (Name == "print-before" || Name == "print-after") {
-    Dumps.emplace_back(Name, Value);
-  } else {
-    Args.LLVMFlags.push_back(("-" + Name + "=" + Value).str());
-  }
+  for (const cl::opt<std::string> *Path :
+       {&OutputPath, &JuliaProgram, &RemarksFile})
+    if (Path->getNumOccurrences() && Path->empty())
+      return createStringError("-" + Path->ArgStr + " needs a value");
   return Error::success();
 }
 
-Error Parser::parseFlag(StringRef Word) {
-  bool HasTwoDashes = Word.starts_with("--");
-  bool HasValue = Word.contains('=');
-  auto [Name, Value] = Word.drop_front(HasTwoDashes ? 2 : 1).split('=');
-
-  if (takesValue(Name)) {
-    if (HasValue)
-      return parseValue(Name, Value);
-    if (Rest.empty())
-      return createStringError(Word + " needs a value");
-    StringRef Next = Rest.front();
-    Rest = Rest.drop_front();
-    return parseValue(Name, Next);
-  }
-
-  StringRef Truth = HasValue ? Value : "1";
-  if (Name == "map-julia-passes")
-    return parseBool("-" + Name, Truth, MapNames);
-  if (Name == "enable-new-pm")
-    return parseBool("-" + Name, Truth, NewPassManager);
-  if (Name == "opaque-pointers") {
-    std::optional<bool> Opaque;
-    if (Error E = parseBool("-" + Name, Truth, Opaque))
-      return E;
-    return Opaque == true
-               ? Error::success()
-               : createStringError("typed pointers are not supported");
-  }
-  if (is_contained({"print-before-all", "print-after-all", "print-module-scope",
-                    "verify-memoryssa"},
-                   Name)) {
-    Args.LLVMFlags.push_back(Word.str());
-    return Error::success();
-  }
-
-  bool *Switch = StringSwitch<bool *>(Name)
-                     .Case("S", &Args.Text)
-                     .Case("h", &Args.Help)
-                     .Case("help", &Args.Help)
-                     .Case("version", &Args.PrintVersion)
-                     .Case("print-facts", &Args.PrintFacts)
-                     .Case("print-pipeline-passes", &Args.PrintPipeline)
-                     .Default(nullptr);
-  if (Switch && !HasValue)
-    *Switch = true;
-  else if (isLegacyFlag(Name) && !HasValue)
-    LegacyPasses.push_back(Name);
-  else if (isJoinedOutput(Word))
-    Args.Output = Word.drop_front(2);
-  else
-    return createStringError("unknown flag '" + Word + "'; see --help");
-  return Error::success();
-}
-
-Error Parser::settlePipeline() {
+static Error settlePipeline(Arguments &Args) {
   if (std::string Default = getVariable("JULIAIR_MAP_PASSES");
-      !MapNames && !Default.empty())
-    if (Error E = parseBool("JULIAIR_MAP_PASSES", Default, MapNames))
-      return E;
-  bool Map = MapNames.value_or(true);
-  auto Translate = [&](StringRef Text) {
-    return Map ? translateJuliaNames(Text) : Text.str();
-  };
-  for (auto [Flag, Names] : Dumps)
-    Args.LLVMFlags.push_back(("-" + Flag + "=" + Translate(Names)).str());
+      !MapNames.getNumOccurrences() && !Default.empty() &&
+      MapNames.addOccurrence(/*pos=*/0, MapNames.ArgStr, Default))
+    return createStringError("that value is from JULIAIR_MAP_PASSES");
+  if (MapNames)
+    for (StringRef Flag : {"print-before", "print-after"})
+      for (std::string &Name :
+           static_cast<cl::list<std::string> &>(getLLVMOption(Flag)))
+        Name = translateJuliaNames(Name);
 
   if (!LegacyPasses.empty()) {
-    std::string Subject = ("the pass flag -" + LegacyPasses.front()).str();
-    if (!Map)
+    std::string Subject = std::string("the pass flag -") + LegacyPasses.front();
+    if (!MapNames)
       return createStringError(Subject + " needs -map-julia-passes=1");
-    if (Passes)
+    if (Passes.getNumOccurrences())
       return createStringError(Subject + " cannot be combined with -passes");
-    if (NewPassManager.value_or(true))
+    if (NewPassManager)
       return createStringError(Subject + " needs -enable-new-pm=0");
-    Args.Pipeline = getLegacyPipeline(LegacyPasses);
-  } else if (Passes && !Passes->empty()) {
-    Args.Pipeline = Translate(*Passes);
-    Args.StartsWithFinalLowerGC = Map && startsWithFinalLowerGC(*Passes);
-  } else if (!Args.Help && !Args.PrintVersion && !Args.PrintFacts) {
+    Args.Pipeline = getLegacyPipeline(to_vector_of<StringRef>(LegacyPasses));
+  } else if (!Passes.empty()) {
+    Args.Pipeline = MapNames ? translateJuliaNames(Passes) : Passes.getValue();
+    Args.StartsWithFinalLowerGC = MapNames && startsWithFinalLowerGC(Passes);
+  } else if (!WriteFacts) {
     return createStringError("no pipeline; give one with -passes=...");
   }
   return Error::success();
 }
 
-Expected<Arguments> Parser::run() {
-  bool HasInput = false;
-  while (!Rest.empty()) {
-    StringRef Word = Rest.front();
-    Rest = Rest.drop_front();
-    if (Word.starts_with("-") && Word != "-") {
-      if (Error E = parseFlag(Word))
-        return std::move(E);
-    } else if (std::exchange(HasInput, true)) {
-      return createStringError("more than one input: '" + Args.Input +
-                               "' and '" + Word + "'");
-    } else {
-      Args.Input = Word;
-    }
-  }
-  if (Error E = settlePipeline())
-    return std::move(E);
-  return std::move(Args);
-}
+Expected<Arguments> Arguments::parse(int Count, const char *const *Words) {
+  for (StringRef Name : getLegacyFlags())
+    LegacyPasses.getParser().addLiteralOption(Name, Name.data(), "");
+  for (const auto &Entry : cl::getRegisteredOptions())
+    if (Entry.second->ArgStr.starts_with("julia-"))
+      Entry.second->addCategory(Category);
+  cl::HideUnrelatedOptions(Category);
+  cl::ParseCommandLineOptions(Count, Words, Overview);
 
-Expected<Arguments> Arguments::parse(ArrayRef<const char *> Words) {
-  return Parser(Words).run();
+  // -oFILE would swallow a misspelled flag that starts with an o.
+  if (std::string Word = "-o" + OutputPath;
+      StringRef(Word)
+          .take_until([](char C) { return C == '/'; })
+          .contains('=') &&
+      is_contained(ArrayRef(Words, Count), Word))
+    return createStringError("unknown flag '" + Word + "'; see --help");
+
+  Arguments Args;
+  if (Error E = checkValues())
+    return std::move(E);
+  if (Error E = settlePipeline(Args))
+    return std::move(E);
+  Args.Input = InputPath;
+  Args.Output = OutputPath;
+  if (!TargetTriple.empty())
+    Args.Triple = TargetTriple;
+  Args.CPU = TargetCPU;
+  Args.Features = TargetFeatures;
+  Args.JuliaPath = JuliaProgram;
+  julia::Fallbacks Given = julia::getPassFlags().Fallback;
+  Args.JuliaVersion = Given.Julia;
+  Args.FactsPath = Given.FactsName;
+  Args.RemarksPath = RemarksFile;
+  Args.RemarksFilter = RemarksPasses;
+  Args.Text = WriteText;
+  Args.PrintFacts = WriteFacts;
+  Args.PrintPipeline =
+      getLLVMOption("print-pipeline-passes").getNumOccurrences();
+  return std::move(Args);
 }

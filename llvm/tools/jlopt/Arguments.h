@@ -5,17 +5,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-///
-/// \file
-/// The command line is parsed by hand. It has to accept exactly what opt
-/// accepted in the LLVMs that Julia uses, whatever the options of this one.
-///
-//===----------------------------------------------------------------------===//
 
 #ifndef LLVM_TOOLS_JLOPT_ARGUMENTS_H
 #define LLVM_TOOLS_JLOPT_ARGUMENTS_H
 
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 #include <string>
@@ -44,20 +37,13 @@ struct Arguments {
   std::string RemarksPath;
   std::string RemarksFilter;
 
-  /// For LLVM's own parser.
-  std::vector<std::string> LLVMFlags;
-
   bool Text = false;
-  bool Help = false;
-  bool PrintVersion = false;
   bool PrintFacts = false;
   bool PrintPipeline = false;
 
-  /// \p Words does not include the program's name.
-  static Expected<Arguments> parse(ArrayRef<const char *> Words);
+  /// Ends the process after --help, --version or a flag that is not known.
+  static Expected<Arguments> parse(int Count, const char *const *Words);
 };
-
-void printUsage(raw_ostream &OS);
 
 /// The value of the environment variable \p Name, or an empty string.
 std::string getVariable(StringRef Name);

@@ -10,7 +10,6 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
-#include <csignal>
 
 using namespace llvm;
 
@@ -33,21 +32,14 @@ static Error replaceFile(StringRef Path, StringRef Content) {
   SmallString<128> Real;
   if (sys::fs::real_path(Path, Real))
     Real = Path;
-  Expected<sys::fs::TempFile> Temp =
-      sys::fs::TempFile::create(Real + ".%%%%%%%%.tmp");
-  if (!Temp)
-    return Temp.takeError();
-#ifdef SIGXFSZ
-  // LLVM's handler takes a quota for a crash. Without one, writing just fails.
-  std::signal(SIGXFSZ, SIG_IGN);
-#endif
-  raw_fd_ostream OS(Temp->FD, /*shouldClose=*/false);
-  if (Error E = writeAll(OS, Content))
-    return joinErrors(std::move(E), Temp->discard());
-  if (ErrorOr<sys::fs::perms> Old = sys::fs::getPermissions(Real))
-    if (std::error_code EC = sys::fs::setPermissions(Temp->FD, *Old))
-      return joinErrors(errorCodeToError(EC), Temp->discard());
-  return Temp->keep(Real);
+  ErrorOr<sys::fs::perms> Old = sys::fs::getPermissions(Real);
+  // By itself, writeToOutput notices a full disk after it has replaced the
+  // file.
+  Error E = writeToOutput(Real, [&](raw_ostream &OS) {
+    return writeAll(static_cast<raw_fd_ostream &>(OS), Content);
+  });
+  return E || !Old ? std::move(E)
+                   : errorCodeToError(sys::fs::setPermissions(Real, *Old));
 }
 
 Error jlopt::writeFile(StringRef Path, StringRef Content) {

@@ -110,7 +110,13 @@ bool jlopt::startsWithFinalLowerGC(StringRef Pipeline) {
   return takeName(Pipeline) == "FinalLowerGC";
 }
 
-bool jlopt::isLegacyFlag(StringRef Name) { return lookUpLegacy(Name); }
+SmallVector<StringLiteral> jlopt::getLegacyFlags() {
+  SmallVector<StringLiteral> Names;
+  for (const PassName &Pass :
+       concat<const PassName>(JuliaNames, LegacyOnlyNames))
+    Names.push_back(Pass.Julia);
+  return Names;
+}
 
 std::string jlopt::getLegacyPipeline(ArrayRef<StringRef> Names) {
   std::string Result;

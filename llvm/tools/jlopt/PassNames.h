@@ -30,8 +30,8 @@ bool hasPassOfJulia(StringRef Pipeline);
 /// Whether the first pass of \p Pipeline is Julia's FinalLowerGC.
 bool startsWithFinalLowerGC(StringRef Pipeline);
 
-/// Whether -\p Name ran a pass in the legacy pass manager of Julia 1.10.
-bool isLegacyFlag(StringRef Name);
+/// The flags that ran a pass in the legacy pass manager of Julia 1.10.
+SmallVector<StringLiteral> getLegacyFlags();
 
 /// The pipeline that the legacy flags \p Names stand for.
 std::string getLegacyPipeline(ArrayRef<StringRef> Names);

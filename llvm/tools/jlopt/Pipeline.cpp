@@ -15,6 +15,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IRPrinter/IRPrintingPasses.h"
 #include "llvm/JuliaCompiler/PassRunner.h"
+#include "llvm/Passes/JuliaFlags.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Transforms/Julia/CPUFeatures.h"
 #include "llvm/Transforms/Julia/PinABI.h"
@@ -61,7 +62,7 @@ Error PassConfigurator::add(ModulePassManager &MPM, StringRef Element) const {
     return createStringError("unknown pass name '" + Element + "'");
   if (Name == CPUFeatures) {
     Expected<julia::PassOptions> Opts =
-        julia::PassOptions::parse(Name, Options, /*Accepted=*/"");
+        julia::parsePassOptions(Name, Options, /*Accepted=*/"");
     if (!Opts)
       return Opts.takeError();
     configure(*Opts);
@@ -101,11 +102,16 @@ Error PassConfigurator::parse(PassBuilder &PB, ModulePassManager &MPM,
   return Refusal.empty() ? Error::success() : createStringError(Refusal);
 }
 
+static std::optional<julia::Dialect> getDialect(const Module &M) {
+  return julia::Dialect::get(M, /*Given=*/std::nullopt,
+                             julia::getPassFlags().Fallback);
+}
+
 /// Julia's FinalLowerGC became a function pass in 1.11, and a pipeline takes
 /// its nesting from its first pass.
 static std::string getPipelineText(const Module &M, const Arguments &Args) {
   if (Args.StartsWithFinalLowerGC)
-    if (auto D = julia::Dialect::get(M, /*Given=*/std::nullopt);
+    if (auto D = getDialect(M);
         D && D->getReleases().isSubsetOf(julia::ReleaseSet::since(11)))
       return "function(" + Args.Pipeline + ")";
   return Args.Pipeline;
@@ -130,7 +136,7 @@ Error jlopt::runPipeline(Module &M, const Arguments &Args,
   }
   // In Julia, its passes have the data layout and the back end of its LLVM.
   if (hasPassOfJulia(Args.Pipeline))
-    if (auto D = julia::Dialect::get(M, /*Given=*/std::nullopt))
+    if (auto D = getDialect(M))
       julia::pinABI(M, *D);
   Runner.run(MPM, M);
   if (Error E = julia::verifyOutput(M))

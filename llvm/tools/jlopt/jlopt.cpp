@@ -22,7 +22,7 @@
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Module.h"
 #include "llvm/JuliaCompiler/Input.h"
-#include "llvm/Support/CommandLine.h"
+#include "llvm/Passes/JuliaFlags.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
@@ -32,6 +32,7 @@
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Julia/StatedVersion.h"
+#include <csignal>
 #include <cstdlib>
 
 using namespace llvm;
@@ -110,8 +111,10 @@ static Expected<JuliaChoice> chooseJulia(const Arguments &Args) {
 static Error printFacts(const JuliaChoice &Choice, raw_ostream &OS) {
   julia::FactsFile File;
   if (!Choice.FactsPath.empty()) {
-    if (Error E = julia::FactsFile::read(Choice.FactsPath).moveInto(File))
-      return E;
+    julia::Fallbacks Read = julia::getPassFlags().Fallback;
+    if (!Read.Facts)
+      return createStringError(Read.FactsFault);
+    File = *Read.Facts;
   } else if (!Choice.Version) {
     return createStringError("--print-facts needs a Julia; name one with "
                              "--julia=PATH or JULIA_PASSES_JULIA");
@@ -127,21 +130,14 @@ static Error printFacts(const JuliaChoice &Choice, raw_ostream &OS) {
   return Error::success();
 }
 
-/// Makes \p Choice and the flags that are LLVM's own the passes' defaults.
-static Error setDefaults(const Arguments &Args, const JuliaChoice &Choice) {
+/// Makes \p Choice the passes' default.
+static void setDefaults(const Arguments &Args, const JuliaChoice &Choice) {
   if (Choice.Version)
     setLLVMOption("julia-version", Choice.Version->str());
-  setLLVMOption("julia-runtime-facts", Choice.FactsPath);
-  setLLVMOption("julia-host-triple", sys::getProcessTriple());
-
-  SmallVector<const char *> Words = {ToolName};
-  for (const std::string &Flag : Args.LLVMFlags)
-    Words.push_back(Flag.c_str());
-  if (Args.PrintPipeline)
-    Words.push_back("-print-pipeline-passes");
-  if (!cl::ParseCommandLineOptions(Words.size(), Words.data(), "", &errs()))
-    return createStringError("bad usage; see --help");
-  return Error::success();
+  if (Args.FactsPath.empty())
+    setLLVMOption("julia-runtime-facts", Choice.FactsPath);
+  if (julia::getPassFlags().Fallback.HostTriple.empty())
+    setLLVMOption("julia-host-triple", sys::getProcessTriple());
 }
 
 static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
@@ -149,8 +145,6 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
   InitializeAllTargets();
   InitializeAllTargetMCs();
   InitializeAllAsmParsers();
-  if (Error E = setDefaults(Args, Choice))
-    return E;
 
   std::string Remarks;
   raw_string_ostream RemarksOS(Remarks);
@@ -178,18 +172,10 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
   return E ? std::move(E) : writeFile(Args.RemarksPath, Remarks);
 }
 
-static Error run(ArrayRef<const char *> Words) {
-  Expected<Arguments> Args = Arguments::parse(Words);
+static Error run(int Count, const char *const *Words) {
+  Expected<Arguments> Args = Arguments::parse(Count, Words);
   if (!Args)
     return Args.takeError();
-  if (Args->Help) {
-    printUsage(outs());
-    return Error::success();
-  }
-  if (Args->PrintVersion) {
-    cl::PrintVersionMessage();
-    return Error::success();
-  }
   bool WritesBitcode = !Args->Text && !Args->PrintFacts && !Args->PrintPipeline;
   if (WritesBitcode && Args->Output == "-" && outs().is_displayed())
     return createStringError(
@@ -198,6 +184,7 @@ static Error run(ArrayRef<const char *> Words) {
   Expected<JuliaChoice> Choice = chooseJulia(*Args);
   if (!Choice)
     return Choice.takeError();
+  setDefaults(*Args, *Choice);
   SmallString<0> Result;
   raw_svector_ostream OS(Result);
   if (Error E = Args->PrintFacts ? printFacts(*Choice, OS)
@@ -208,12 +195,16 @@ static Error run(ArrayRef<const char *> Words) {
 
 int main(int argc, const char **argv) {
   InitLLVM Init(argc, argv);
+#ifdef SIGXFSZ
+  // LLVM's handler takes a quota for a crash. Without one, writing just fails.
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
   // LLVM's own passes and readers report some bad input this way.
   install_fatal_error_handler([](void *, const char *Reason, bool) {
     beginError() << Reason << '\n';
     exitFromPass();
   });
-  if (Error E = run(ArrayRef(argv, argc).drop_front())) {
+  if (Error E = run(argc, argv)) {
     beginError() << toString(std::move(E)) << '\n';
     return 1;
   }

@@ -53,7 +53,6 @@ static std::error_code finish(raw_fd_ostream &OS, StringRef Text) {
   return EC;
 }
 
-/// Unlike writeToOutput, this notices a full disk before it replaces the file.
 static Error writeOutput(StringRef Path, StringRef Text) {
   sys::fs::file_status Old;
   bool Exists = !sys::fs::status(Path, Old);
@@ -70,15 +69,14 @@ static Error writeOutput(StringRef Path, StringRef Text) {
   SmallString<128> File;
   if (!Exists || sys::fs::real_path(Path, File))
     File = Path;
-  auto Draft = sys::fs::TempFile::create(File + ".%%%%%%%%.tmp");
-  if (!Draft)
-    return Draft.takeError();
-  raw_fd_ostream OS(Draft->FD, /*shouldClose=*/false);
-  std::error_code EC = finish(OS, Text);
-  if (!EC && Exists)
-    EC = sys::fs::setPermissions(Draft->FD, Old.permissions());
-  return EC ? joinErrors(errorCodeToError(EC), Draft->discard())
-            : Draft->keep(File);
+  // By itself, writeToOutput notices a full disk after it has replaced the
+  // file.
+  Error E = writeToOutput(File, [&](raw_ostream &OS) {
+    return errorCodeToError(finish(static_cast<raw_fd_ostream &>(OS), Text));
+  });
+  return E || !Exists ? std::move(E)
+                      : errorCodeToError(
+                            sys::fs::setPermissions(File, Old.permissions()));
 }
 
 static bool run() {

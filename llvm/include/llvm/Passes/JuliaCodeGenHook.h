@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// What a target machine calls so that it can take Julia IR. Modules that are
+/// What LLVM's own code calls so that it can take Julia IR. Modules that are
 /// not Julia's, or are already lowered, are left exactly as they are.
 ///
 //===----------------------------------------------------------------------===//
@@ -19,6 +19,7 @@
 
 namespace llvm {
 class OptimizationLevel;
+class PassBuilder;
 class TargetMachine;
 class TargetPassConfig;
 
@@ -37,14 +38,21 @@ void addDeviceLowering(legacy::PassManagerBase &PM, TargetMachine &TM);
 void addMachineGuards(TargetPassConfig &Config);
 
 /// Adds the device pipeline to \p MPM if \p TM, which may be null, is for a
-/// GPU. With \p PreLink, a function whose body is missing is left to the
-/// linker.
+/// GPU.
 ///
 /// The default pipelines call this themselves. It is no extension point's
 /// callback, because GPUCompiler.jl runs those too, on IR that it goes on to
 /// lower with its own passes.
 void addDeviceLowering(ModulePassManager &MPM, TargetMachine *TM,
-                       OptimizationLevel Level, bool PreLink);
+                       OptimizationLevel Level);
+
+/// Tells the device pipeline in \p MPM that linking follows, so that it leaves
+/// a function whose body is missing to the linker.
+void expectLinking(ModulePassManager &MPM, TargetMachine *TM);
+
+/// Has the default pipelines of \p PB run jl-pin-constants, unless they are for
+/// a module \p M that does not need it. \p M may be null.
+void addConstantPinning(PassBuilder &PB, const Module *M);
 
 } // namespace julia
 } // namespace llvm

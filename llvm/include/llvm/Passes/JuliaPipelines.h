@@ -91,6 +91,13 @@ private:
   bool IsImplicit;
 };
 
+/// Gives the next device pipeline the option pre-link. A default pipeline
+/// learns whether linking follows only after it has added that pass.
+struct ExpectLinkingPass : PassInfoMixin<ExpectLinkingPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+};
+
 /// Optimizes at level 2 if jl-device-check would refuse the module. What a
 /// device cannot run is often dead, which only optimization shows.
 class DeviceRetryPass : public PassInfoMixin<DeviceRetryPass> {

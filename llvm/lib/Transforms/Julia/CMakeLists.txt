@@ -163,6 +163,8 @@ add_llvm_component_library(LLVMJuliaTransforms
   Analysis
   AsmParser
   Core
+  InstCombine
+  IPO
   IRReader
   Linker
   MC

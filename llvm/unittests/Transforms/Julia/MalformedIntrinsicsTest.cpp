@@ -12,12 +12,12 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "../../../lib/Passes/JuliaPasses.h"
 #include "RunPass.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMCompat.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/JuliaPasses.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Julia/Features.h"
@@ -272,7 +272,7 @@ void MalformedIntrinsic::forEachPass(
 #define LOOP_PASS_WITH_PARAMS(NAME, CLASS, CREATE, PARSE, PARAMS)              \
   Run(NAME, createModuleToFunctionPassAdaptor(createFunctionToLoopPassAdaptor( \
                 MAKE(CREATE, PARSE), /*UseMemorySSA=*/true)));
-#include "../../../lib/Passes/JuliaPassRegistry.def"
+#include "llvm/Passes/JuliaPassRegistry.def"
 }
 
 TEST_P(MalformedIntrinsic, IsWellFormedBeforeItIsBroken) {

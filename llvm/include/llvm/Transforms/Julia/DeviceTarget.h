@@ -195,6 +195,9 @@ public:
   virtual StringRef getMissingFeature(const Module &) const { return ""; }
   /// Works around the faults of the back end, just before it runs.
   virtual void guard(CodeGenModule &) const {}
+  /// The name of an optional pass of the code generator that would take too
+  /// long on \p M. Empty if there is none.
+  virtual StringRef getPassToSkip(const Module &) const { return ""; }
   /// Adds the guards that work on machine code.
   virtual void addMachineGuards(TargetPassConfig &) const {}
   /// @}

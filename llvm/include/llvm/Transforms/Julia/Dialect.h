@@ -42,6 +42,21 @@ inline ReleaseSet getReleases(Feature F) {
 
 /// What requireFact remembers about a module.
 struct FactMemo;
+struct FactsFile;
+
+/// What a driver knows of the Julia at hand. It counts only where neither a
+/// pass option nor the module tells, and a fault in it is reported only then.
+struct Fallbacks {
+  /// As the user spelled it. Empty if it is not known.
+  std::string Julia;
+  /// Where Julia runs, for a module with no triple or a GPU's.
+  std::string HostTriple;
+
+  /// The name of a facts file, and its content or else why it has none.
+  std::string FactsName;
+  std::shared_ptr<const FactsFile> Facts;
+  std::string FactsFault;
+};
 
 /// The module flag that marks a module as Julia's. Its value is "1.Minor".
 inline constexpr StringLiteral VersionFlag = "julia.version";
@@ -73,11 +88,12 @@ ReleaseSet detectReleases(const Module &M);
 class Dialect {
 public:
   /// Settles the version of \p M from the first of \p Given, the module flag,
-  /// -julia-version and the module's clues. The last takes a scan of \p M.
+  /// \p Fallback and the module's clues. The last takes a scan of \p M.
   /// Reports an error and returns nothing if a stated version is invalid, or if
   /// the pointers of \p M have no usual size.
   static std::optional<Dialect> get(const Module &M,
-                                    std::optional<Version> Given);
+                                    std::optional<Version> Given,
+                                    const Fallbacks &Fallback = {});
 
   /// Whether this Julia has \p F. If the open releases disagree, asks the user
   /// for the version, once, and answers for the newest. So ask only when the
@@ -99,7 +115,7 @@ public:
 
   /// The dialect as it was before assumeNewest.
   Dialect withoutAssumption() const {
-    return Open.empty() ? *this : Dialect(*M, Open, std::nullopt);
+    return Open.empty() ? *this : Dialect(*M, Open, std::nullopt, Fallback);
   }
 
   /// The version, if one was stated.
@@ -107,13 +123,16 @@ public:
 
   ReleaseSet getReleases() const { return Releases; }
   const Module &getModule() const { return *M; }
+  const Fallbacks &getFallbacks() const { return Fallback; }
 
   /// For requireFact alone. Null until its first call.
   std::shared_ptr<FactMemo> &getFactMemo() const { return Memo; }
 
 private:
-  Dialect(const Module &M, ReleaseSet Releases, std::optional<Version> Stated)
-      : M(&M), Releases(Releases), Stated(Stated) {}
+  Dialect(const Module &M, ReleaseSet Releases, std::optional<Version> Stated,
+          Fallbacks Fallback)
+      : M(&M), Releases(Releases), Stated(Stated),
+        Fallback(std::move(Fallback)) {}
 
   /// The answer of has() if the open releases disagree.
   bool guess(Feature F) const;
@@ -121,6 +140,7 @@ private:
   const Module *M;
   ReleaseSet Releases;
   std::optional<Version> Stated;
+  Fallbacks Fallback;
   /// The releases that the stated one was assumed from, if it was.
   ReleaseSet Open = ~ReleaseSet::all();
   mutable bool AskedForVersion = false;
@@ -132,7 +152,8 @@ private:
 class DialectCache {
 public:
   /// Like Dialect::get, but null after an error.
-  const Dialect *get(const Module &M, std::optional<Version> Given);
+  const Dialect *get(const Module &M, std::optional<Version> Given,
+                     const Fallbacks &Fallback = {});
 
 private:
   /// A function of the cached module. It tells that module from a later one at

@@ -9,16 +9,26 @@
 #ifndef LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
 #define LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
 
-namespace llvm {
-class Module;
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Julia/PassOptions.h"
 
-namespace julia {
+namespace llvm::julia {
 
 /// Keeps InstCombine from losing the overflow of an integer that is converted
 /// to half. Returns whether \p M has changed.
 bool clampConversionsToHalf(Module &M);
 
-} // namespace julia
-} // namespace llvm
+/// Runs InstCombine so that it loses no such overflow, even in a conversion
+/// that it makes itself.
+class GuardedInstCombinePass : public JuliaPass<GuardedInstCombinePass> {
+public:
+  using JuliaPass::JuliaPass;
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &AM);
+
+private:
+  InstCombinePass Combiner;
+};
+
+} // namespace llvm::julia
 
 #endif // LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H

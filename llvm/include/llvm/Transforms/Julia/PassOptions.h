@@ -80,6 +80,9 @@ struct PassOptions {
   std::optional<std::string> TargetCPU;
   std::optional<std::string> TargetFeatures;
 
+  /// From the driver, and without a textual form.
+  Fallbacks Fallback;
+
   /// Parses the options of the pass \p PassName. \p Accepted lists those that
   /// it takes beyond the common ones, like "strong;no-strong;task-ptls=N".
   static Expected<PassOptions> parse(StringRef PassName, StringRef Text,
@@ -109,7 +112,7 @@ public:
 protected:
   /// The dialect of \p M, or null if an error has been reported.
   const Dialect *getDialect(const Module &M) {
-    return Dialects.get(M, Opts.Julia);
+    return Dialects.get(M, Opts.Julia, Opts.Fallback);
   }
 
   PassOptions Opts;

@@ -7,7 +7,8 @@
 //===----------------------------------------------------------------------===//
 ///
 /// \file
-/// jl-pin-constants.
+/// Some operands of Julia's intrinsics can be lowered only as constants, and
+/// immarg is reserved for LLVM's own intrinsics.
 ///
 //===----------------------------------------------------------------------===//
 
@@ -17,6 +18,13 @@
 #include "llvm/IR/PassManager.h"
 
 namespace llvm::julia {
+
+/// The arguments that must be constants in a call of \p Callee that has
+/// \p NumArgs. Bit N stands for argument N.
+uint32_t getConstantArguments(const Function &Callee, unsigned NumArgs);
+
+/// Whether pinConstants would change \p M.
+bool needsPinning(const Module &M);
 
 /// Gives nomerge to each function of \p M that is called with an operand that
 /// must be constant, so that no pass merges two calls into one with a phi.

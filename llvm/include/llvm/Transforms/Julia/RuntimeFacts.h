@@ -62,10 +62,10 @@ struct FactsFile {
 };
 
 /// The value of \p F for code in \p User, from the first of \p Given, the
-/// module flag julia.runtime.NAME, -julia-runtime-facts and the built-in table.
-/// If none has it, reports an error that names the fact and the ways to give
-/// it. \p D remembers the answer, so the file is read, and each error reported,
-/// once for a module and not once for each function.
+/// module flag julia.runtime.NAME, the facts file of \p D and the built-in
+/// table. If none has it, reports an error that names the fact and the ways to
+/// give it. \p D remembers the answer, so each error is reported once for a
+/// module and not once for each function.
 std::optional<FactValue> requireFact(Fact F, const RuntimeFacts &Given,
                                      const Dialect &D, const Function &User);
 

@@ -24,6 +24,9 @@ namespace llvm::julia {
 /// Whether AMDGPU's operations across lanes take values of 16 and of 64 bits.
 inline constexpr bool AMDGPUMovesAnyLanes = LLVM_VERSION_MAJOR >= 22;
 
+/// Whether AMDGPU selects every atomic update of less than 32 bits.
+inline constexpr bool AMDGPUSelectsNarrowAtomics = LLVM_VERSION_MAJOR >= 22;
+
 /// Whether AMDGPU selects a compared value in place of an equal constant.
 inline constexpr bool AMDGPUSelectsComparedValues = LLVM_VERSION_MAJOR >= 22;
 

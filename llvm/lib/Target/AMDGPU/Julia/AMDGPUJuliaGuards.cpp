@@ -317,7 +317,7 @@ static void guardFunction(Function &F, const TargetMachine &TM) {
     } else if (auto *Rounding = dyn_cast<FPTruncInst>(I)) {
       guardRoundedProduct(*Rounding);
     } else if (auto *Atomic = dyn_cast<AtomicRMWInst>(I)) {
-      if (!AMDGPUMovesAnyLanes)
+      if (!AMDGPUSelectsNarrowAtomics)
         guardNarrowAtomic(*Atomic);
     } else if (auto *Select = dyn_cast<SelectInst>(I)) {
       if (AMDGPUSelectsComparedValues)

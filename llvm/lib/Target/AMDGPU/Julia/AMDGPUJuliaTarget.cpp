@@ -115,6 +115,18 @@ public:
     return {"amdgpu-promote-kernel-arguments", "amdgpu-attributor"};
   }
   void guard(CodeGenModule &CM) const override { guardAMDGPU(CM); }
+  /// This pass visits every register for each block that loads, and every
+  /// bounds check ends a block. Without it, the hazard recognizer keeps loads
+  /// apart.
+  StringRef getPassToSkip(const Module &M) const override {
+    constexpr unsigned MaxLoadingBlocks = 1000;
+    auto IsLarge = [&](const Function &F) {
+      return count_if(F, [](const BasicBlock &BB) {
+               return any_of(BB, IsaPred<LoadInst>);
+             }) > MaxLoadingBlocks;
+    };
+    return any_of(M, IsLarge) ? "SI Form memory clauses" : "";
+  }
   void addMachineGuards(TargetPassConfig &Config) const override {
     addAMDGPUBranchGuard(Config);
   }

@@ -28,12 +28,6 @@ bool spirv::isBarrier(StringRef Name) {
          Name.contains("__spirv_ControlBarrier");
 }
 
-static void addCallers(FunctionSet &Functions) {
-  for (size_t Next = 0; Next != Functions.size(); ++Next)
-    for (CallInst *Call : getDirectCalls(Functions[Next]))
-      Functions.insert(Call->getFunction());
-}
-
 /// Whether a call of one of \p Callees can come after \p I in its function.
 static bool isFollowedBy(const Instruction &I, const FunctionSet &Callees) {
   auto Matches = [&](const Instruction &Next) {

@@ -65,7 +65,8 @@ void julia::withDeviceModule(Module &M, const DeviceOptions &Opts,
   if (Opts.HeapSize > HugeSize)
     return abandon(M, ErrorKind::Option,
                    "a heap of " + Twine(Opts.HeapSize) + " bytes is too large");
-  std::optional<Dialect> D = Dialect::get(M, Opts.Common.Julia);
+  std::optional<Dialect> D =
+      Dialect::get(M, Opts.Common.Julia, Opts.Common.Fallback);
   if (!D)
     return removeAllCode(M);
   DeviceModule DM = {M, Opts, *TM, *Target,

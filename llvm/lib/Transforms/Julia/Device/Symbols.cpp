@@ -70,6 +70,15 @@ StringRef julia::getSourceName(const GlobalValue &GV) {
   return Name.empty() ? GV.getName() : Name;
 }
 
+StringRef julia::getShortName(const GlobalValue &GV) {
+  StringRef Name = getSourceName(GV);
+  StringRef Rest = Name;
+  size_t Length = 0;
+  return Rest.consume_front("_Z") && !Rest.consumeInteger(10, Length)
+             ? Rest.take_front(Length)
+             : Name;
+}
+
 StringRef julia::getTypeName(const GlobalValue &GV) {
   StringRef Name = GV.getName();
   return Name.consume_front("+") ? Name.rsplit('#').first : "";

@@ -40,6 +40,10 @@ SymbolKind getSymbolKind(const GlobalValue &GV);
 /// The name of \p GV without Julia's prefix and number: "saxpy!".
 StringRef getSourceName(const GlobalValue &GV);
 
+/// The same for a message, without the types that GPUCompiler.jl mangles into a
+/// kernel's name, to any length.
+StringRef getShortName(const GlobalValue &GV);
+
 /// What follows jl_ or ijl_ in the name of a runtime symbol, or else nothing.
 StringRef getRuntimeName(const GlobalValue &GV);
 

@@ -8,17 +8,12 @@
 
 #include "llvm/Transforms/Julia/Dialect.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
 #include "llvm/Transforms/Julia/StatedVersion.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-static cl::opt<std::string> DefaultVersion(
-    "julia-version", cl::value_desc("1.N[.P]"),
-    cl::desc("The Julia that wrote a module without the flag julia.version"));
 
 StringRef julia::getDescription(Feature F) {
   static constexpr StringLiteral Table[] = {
@@ -57,7 +52,8 @@ Error julia::refineVersion(std::optional<Version> &Known, StringRef Text,
   return Error::success();
 }
 
-static Error findStatedVersion(const Module &M, std::optional<Version> &Known) {
+static Error findStatedVersion(const Module &M, StringRef Fallback,
+                               std::optional<Version> &Known) {
   if (Metadata *Flag = Known ? nullptr : M.getModuleFlag(VersionFlag)) {
     auto *Text = dyn_cast<MDString>(Flag);
     if (!Text)
@@ -67,13 +63,14 @@ static Error findStatedVersion(const Module &M, std::optional<Version> &Known) {
                                 "the module flag julia.version"))
       return E;
   }
-  if (DefaultVersion.empty())
+  if (Fallback.empty())
     return Error::success();
-  return refineVersion(Known, DefaultVersion, "-julia-version");
+  return refineVersion(Known, Fallback, "-julia-version");
 }
 
 std::optional<Dialect> Dialect::get(const Module &M,
-                                    std::optional<Version> Given) {
+                                    std::optional<Version> Given,
+                                    const Fallbacks &Fallback) {
   // Frames and objects are made of words.
   if (unsigned Bits = M.getDataLayout().getPointerSizeInBits();
       !is_contained({16U, 32U, 64U}, Bits)) {
@@ -82,19 +79,19 @@ std::optional<Dialect> Dialect::get(const Module &M,
                     " bits, and not 16, 32 or 64");
     return std::nullopt;
   }
-  if (Error E = findStatedVersion(M, Given)) {
+  if (Error E = findStatedVersion(M, Fallback.Julia, Given)) {
     reportError(M, ErrorKind::Version, toString(std::move(E)));
     return std::nullopt;
   }
   if (Given)
-    return Dialect(M, ReleaseSet::of(*Given), Given);
+    return Dialect(M, ReleaseSet::of(*Given), Given, Fallback);
   if (auto *Flag =
           dyn_cast_if_present<MDString>(M.getModuleFlag(OpenVersionsFlag))) {
     auto [First, Last] = Flag->getString().split(' ');
     std::optional<Version> Oldest = expectedToOptional(Version::parse(First));
     std::optional<Version> Newest = expectedToOptional(Version::parse(Last));
     if (Oldest && Newest) {
-      Dialect Assumed(M, ReleaseSet::of(*Newest), Newest);
+      Dialect Assumed(M, ReleaseSet::of(*Newest), Newest, Fallback);
       Assumed.Open = ReleaseSet::between(Oldest->Minor, Newest->Minor)
                          .withoutPatchVariants();
       return Assumed;
@@ -103,7 +100,7 @@ std::optional<Dialect> Dialect::get(const Module &M,
   ReleaseSet Detected = detectReleases(M);
   if (Detected.empty())
     Detected = ReleaseSet::all();
-  return Dialect(M, Detected.withoutPatchVariants(), std::nullopt);
+  return Dialect(M, Detected.withoutPatchVariants(), std::nullopt, Fallback);
 }
 
 void Dialect::askForVersion(StringRef Difference) const {
@@ -121,13 +118,13 @@ bool Dialect::guess(Feature F) const {
   return ReleaseSet::of(Releases.getNewest()).intersects(julia::getReleases(F));
 }
 
-const Dialect *DialectCache::get(const Module &M,
-                                 std::optional<Version> Given) {
+const Dialect *DialectCache::get(const Module &M, std::optional<Version> Given,
+                                 const Fallbacks &Fallback) {
   const auto *F = dyn_cast_if_present<Function>(Witness);
   if (!F || F->getParent() != &M) {
     // A value handle only watches its value.
     Witness = M.empty() ? nullptr : const_cast<Function *>(&*M.begin());
-    Cached = Dialect::get(M, Given);
+    Cached = Dialect::get(M, Given, Fallback);
   }
   return Cached ? &*Cached : nullptr;
 }

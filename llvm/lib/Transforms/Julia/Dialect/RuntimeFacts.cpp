@@ -11,7 +11,6 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/LLVMCompat.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -20,14 +19,6 @@
 
 using namespace llvm;
 using namespace llvm::julia;
-
-static cl::opt<std::string>
-    FactsPath("julia-runtime-facts", cl::value_desc("file"),
-              cl::desc("JSON file with the layout of Julia's runtime"));
-
-static cl::opt<std::string> HostTriple(
-    "julia-host-triple", cl::value_desc("triple"),
-    cl::desc("Where Julia runs, for a module with no triple or a GPU's"));
 
 namespace {
 enum class FactType : uint8_t { Size, Alignment, Signed, Address, Name, YesNo };
@@ -228,31 +219,29 @@ static Expected<FactValue> parseModuleFlag(Fact F, const Metadata &Flag) {
                                /*Signed=*/Type != FactType::Address));
 }
 
-/// Where the runtime for \p M runs. A GPU has none, so its triple does not say.
-static StringRef getRuntimePlatform(const Module &M) {
-  StringRef Text = getTripleText(M);
+/// Where the runtime runs. A GPU has none, so its triple does not say.
+static StringRef getRuntimePlatform(const Dialect &D) {
+  StringRef Text = getTripleText(D.getModule());
   if (Text.empty() || isGPU(Triple(Text)))
-    return HostTriple;
+    return D.getFallbacks().HostTriple;
   return Text;
 }
 
 struct julia::FactMemo {
   /// Nothing for a fact whose lookup has reported an error.
   std::map<Fact, std::optional<FactValue>> Answers;
-  /// What -julia-runtime-facts names, or nothing if it is unusable.
-  std::optional<RuntimeFacts> FromFile;
-  bool TriedFile = false;
+  bool RefusedFile = false;
 };
 
-/// The facts of -julia-runtime-facts, which must be about the Julia of \p D.
-static Expected<RuntimeFacts> readDefaultFacts(const Dialect &D) {
-  if (FactsPath.empty())
-    return RuntimeFacts();
-  Expected<FactsFile> File = FactsFile::read(FactsPath);
-  if (!File)
-    return File.takeError();
+/// Checks that the facts file of \p D, if it has one, is about its Julia.
+static Error checkFactsFile(const Dialect &D) {
+  const Fallbacks &Fallback = D.getFallbacks();
+  if (!Fallback.FactsFault.empty())
+    return createStringError(Fallback.FactsFault);
+  if (!Fallback.Facts)
+    return Error::success();
   // The layout of the runtime may change in a patch release.
-  Version Described = File->Julia;
+  Version Described = Fallback.Facts->Julia;
   std::optional<Version> Stated = D.getStatedVersion();
   bool Agrees = D.getReleases().intersects(
       ReleaseSet::only(ReleaseSet::of(Described).getNewest().Minor));
@@ -261,10 +250,10 @@ static Expected<RuntimeFacts> readDefaultFacts(const Dialect &D) {
              (!Stated->Patch || !Described.Patch ||
               Stated->Patch == Described.Patch);
   if (!Agrees)
-    return createStringError("'" + FactsPath + "' describes Julia " +
+    return createStringError("'" + Fallback.FactsName + "' describes Julia " +
                              Described.str() + ", but the code is from " +
                              (Stated ? Stated->str() : D.getReleases().str()));
-  return std::move(File->Facts);
+  return Error::success();
 }
 
 static std::optional<FactValue>
@@ -283,17 +272,19 @@ lookUpFact(Fact F, const Dialect &D, FactMemo &Memo, const Function &User) {
                   toString(Value.takeError()));
   }
 
-  if (!std::exchange(Memo.TriedFile, true))
-    if (Error E = readDefaultFacts(D).moveInto(Memo.FromFile))
-      return Report("cannot use -julia-runtime-facts", toString(std::move(E)));
-  if (!Memo.FromFile)
+  if (Memo.RefusedFile)
     return std::nullopt;
-  if (auto It = Memo.FromFile->find(F); It != Memo.FromFile->end())
-    return It->second;
+  if (Error E = checkFactsFile(D)) {
+    Memo.RefusedFile = true;
+    return Report("cannot use -julia-runtime-facts", toString(std::move(E)));
+  }
+  if (const FactsFile *File = D.getFallbacks().Facts.get())
+    if (auto It = File->Facts.find(F); It != File->Facts.end())
+      return It->second;
 
   if (std::optional<Version> Julia = D.getStatedVersion())
     if (std::optional<FactValue> Value =
-            getBuiltinFact(F, *Julia, getRuntimePlatform(D.getModule())))
+            getBuiltinFact(F, *Julia, getRuntimePlatform(D)))
       return Value;
   return Report("a runtime fact is missing",
                 "the runtime fact " + Name + " (" + getInfo(F).Description +

@@ -10,9 +10,9 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Transforms/Julia/Annotations.h"
-#include "llvm/Transforms/Julia/ConstantOperands.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Intrinsics.h"
+#include "llvm/Transforms/Julia/PinConstants.h"
 #include "llvm/Transforms/Julia/RuntimeFacts.h"
 
 using namespace llvm;

@@ -12,14 +12,31 @@
 /// then loses its infinity. So the integer is first clamped to a number that
 /// overflows too, and of which all bits are significant.
 ///
+/// InstCombine also makes such conversions, of Float16(Float32(x << 20)) for
+/// one, and folds them in the same run. It cannot if the half is hidden from
+/// its extension by a fence.
+///
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Transforms/Julia/HalfConversions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
+using namespace llvm::julia;
+
+static bool isHalf(const Value *V) {
+  return V->getType()->getScalarType()->isHalfTy();
+}
+
+static bool convertsWideInteger(const Value *V) {
+  return isa<SIToFPInst, UIToFPInst>(V) &&
+         cast<CastInst>(V)->getSrcTy()->getScalarSizeInBits() > 16;
+}
 
 static void clampOperand(Instruction &Conversion) {
   constexpr int64_t Limit = 65535;
@@ -45,13 +62,71 @@ bool julia::clampConversionsToHalf(Module &M) {
   bool Changed = false;
   for (Function &F : M) {
     for (Instruction &I : instructions(F)) {
-      if (isa<SIToFPInst, UIToFPInst>(I) &&
-          I.getType()->getScalarType()->isHalfTy() &&
-          I.getOperand(0)->getType()->getScalarSizeInBits() > 16) {
+      if (!isHalf(&I))
+        continue;
+      if (convertsWideInteger(&I)) {
         clampOperand(I);
+        Changed = true;
+      } else if (isa<FPTruncInst>(I) && convertsWideInteger(I.getOperand(0))) {
+        // Other users need the value as it is.
+        Instruction *Own =
+            IRBuilder<>(&I).Insert(cast<Instruction>(I.getOperand(0))->clone());
+        clampOperand(*Own);
+        I.setOperand(0, Own);
         Changed = true;
       }
     }
   }
   return Changed;
+}
+
+/// The attribute that tells our fences from the program's.
+static constexpr StringLiteral OwnFence = "julia.guard";
+
+static bool hideExtendedHalves(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<FPExtInst>(I) || !isHalf(I.getOperand(0)) ||
+        !isa<Instruction>(I.getOperand(0)))
+      continue;
+    Value *Half = I.getOperand(0);
+    CallInst *Fence =
+        IRBuilder<>(&I).CreateArithmeticFence(Half, Half->getType());
+    Fence->addFnAttr(Attribute::get(F.getContext(), OwnFence));
+    I.setOperand(0, Fence);
+    Changed = true;
+  }
+  return Changed;
+}
+
+/// Only zeros at its low end make a large integer look exact.
+static bool mayLoseOverflow(const CastInst &Conversion) {
+  return computeKnownBits(Conversion.getOperand(0), Conversion.getDataLayout())
+             .countMinTrailingZeros() != 0;
+}
+
+/// Clamps what has come up behind a fence, for the pipelines after ours.
+static void removeFences(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Fence = dyn_cast<IntrinsicInst>(&I);
+    if (!Fence || !Fence->hasFnAttr(OwnFence))
+      continue;
+    Value *Half = Fence->getArgOperand(0);
+    if (convertsWideInteger(Half) && mayLoseOverflow(*cast<CastInst>(Half)))
+      clampOperand(*cast<Instruction>(Half));
+    Fence->replaceAllUsesWith(Half);
+    Fence->eraseFromParent();
+  }
+}
+
+PreservedAnalyses GuardedInstCombinePass::run(Function &F,
+                                              FunctionAnalysisManager &AM) {
+  if (!hideExtendedHalves(F))
+    return Combiner.run(F, AM);
+  PreservedAnalyses PA;
+  PA.preserveSet<CFGAnalyses>();
+  AM.invalidate(F, PA);
+  PA.intersect(Combiner.run(F, AM));
+  removeFences(F);
+  return PA;
 }

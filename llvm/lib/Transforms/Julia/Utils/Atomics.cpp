@@ -8,6 +8,7 @@
 
 #include "llvm/Transforms/Julia/Utils/Atomics.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -15,27 +16,19 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ExplicitFences.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 AtomicAccess::AtomicAccess(const Instruction &I)
-    : Address(I.getOperand(isa<StoreInst>(I))), Ty(I.getAccessType()) {
-  if (const auto *Load = dyn_cast<LoadInst>(&I)) {
-    Alignment = Load->getAlign();
-    Ordering = Load->getOrdering();
-  } else if (const auto *Store = dyn_cast<StoreInst>(&I)) {
-    Alignment = Store->getAlign();
-    Ordering = Store->getOrdering();
-  } else if (const auto *RMW = dyn_cast<AtomicRMWInst>(&I)) {
-    Alignment = RMW->getAlign();
-    Ordering = RMW->getOrdering();
-  } else {
-    Alignment = cast<AtomicCmpXchgInst>(I).getAlign();
-    Ordering = cast<AtomicCmpXchgInst>(I).getMergedOrdering();
-  }
-}
+    : Address(I.getOperand(isa<StoreInst>(I))), Ty(I.getAccessType()),
+      Alignment(
+          TypeSwitch<const Instruction *, Align>(&I)
+              .Case<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(
+                  [](auto *Access) { return Access->getAlign(); })),
+      Ordering(getAccessOrdering(I)) {}
 
 SmallVector<Instruction *> julia::getAtomicAccesses(Module &M) {
   SmallVector<Instruction *> Found;

@@ -11,6 +11,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LLVMCompat.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -26,6 +27,12 @@ SmallVector<CallInst *> julia::getDirectCalls(Function *F) {
           Call && Call->isCallee(&U))
         Calls.push_back(Call);
   return Calls;
+}
+
+void julia::addCallers(SmallSetVector<Function *, 8> &Functions) {
+  for (size_t Next = 0; Next != Functions.size(); ++Next)
+    for (CallInst *Call : getDirectCalls(Functions[Next]))
+      Functions.insert(Call->getFunction());
 }
 
 void julia::moveAlloca(AllocaInst &Old, unsigned AddrSpace) {
@@ -73,38 +80,9 @@ void julia::exportSymbol(GlobalValue &GV, GlobalValue::LinkageTypes Linkage) {
 }
 
 void julia::removeUnusedGlobals(Module &M) {
-  SmallPtrSet<Constant *, 32> Live;
-  SmallVector<Constant *> Worklist;
-  auto Mark = [&](Value *V) {
-    auto *C = dyn_cast_if_present<Constant>(V);
-    if (C && !isa<ConstantData>(C) && Live.insert(C).second)
-      Worklist.push_back(C);
-  };
-  for (GlobalValue &GV : M.global_values())
-    if (!GV.isDeclaration() && (!GV.isDiscardableIfUnused() || GV.hasComdat()))
-      Mark(&GV);
-  while (!Worklist.empty()) {
-    Constant *C = Worklist.pop_back_val();
-    for_each(C->operand_values(), Mark);
-    if (auto *F = dyn_cast<Function>(C))
-      for (Instruction &I : instructions(*F))
-        for_each(I.operand_values(), Mark);
-  }
-
-  SmallVector<GlobalValue *> Dead;
-  for (GlobalValue &GV : M.global_values())
-    if (!Live.contains(&GV))
-      Dead.push_back(&GV);
-  for (GlobalValue *GV : Dead) {
-    if (auto *F = dyn_cast<Function>(GV))
-      F->dropAllReferences();
-    else
-      GV->dropAllReferences();
-  }
-  for (GlobalValue *GV : Dead) {
-    GV->removeDeadConstantUsers();
-    GV->eraseFromParent();
-  }
+  // It asks for no analysis.
+  ModuleAnalysisManager MAM;
+  GlobalDCEPass().run(M, MAM);
 }
 
 void julia::moveBody(Function &From, Function &To, ArrayRef<Value *> Args) {

@@ -1,5 +1,6 @@
 ; An integer of one significant bit still overflows a half, in both pipelines.
-; RUN: opt -S %nvptx -passes=julia-device %s | FileCheck %s
+; RUN: opt -S %nvptx -passes=julia-device %s | FileCheck %s --check-prefixes=CHECK,DEVICE
+; RUN: opt -S %nvptx -O2 %s | FileCheck %s --check-prefixes=CHECK,DEVICE
 ; RUN: opt -S -passes='julia<no_lower_intrinsics>' %s | FileCheck %s
 
 ; When InstCombine no longer has the fault, the clamp can go.
@@ -22,6 +23,30 @@ define float @signed(i32 %x) {
   %half = sitofp i32 %large to half
   %float = fpext half %half to float
   ret float %float
+}
+
+; CHECK-LABEL: @through_float(
+; CHECK: {{to half|0xFFF0000000000000}}
+define double @through_float(i64 %x) {
+  %large = shl i64 %x, 63
+  %float = sitofp i64 %large to float
+  %half = fptrunc float %float to half
+  %double = fpext half %half to double
+  ret double %double
+}
+
+; InstCombine finds the conversion, and would fold it in the same run.
+; DEVICE-LABEL: @through_memory(
+; DEVICE-NOT: arithmetic.fence
+; DEVICE: {{to half|0xFFF0000000000000}}
+define double @through_memory(i64 %x, ptr %p) {
+  %large = shl i64 %x, 63
+  %float = sitofp i64 %large to float
+  store float %float, ptr %p
+  %again = load float, ptr %p
+  %half = fptrunc float %again to half
+  %double = fpext half %half to double
+  ret double %double
 }
 
 !llvm.module.flags = !{!0}

@@ -9,6 +9,7 @@
 #ifndef LLVM_TRANSFORMS_JULIA_UTILS_MODULEEDITS_H
 #define LLVM_TRANSFORMS_JULIA_UTILS_MODULEEDITS_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -16,6 +17,9 @@ namespace llvm::julia {
 
 /// The call instructions whose callee is \p F, if there is one.
 SmallVector<CallInst *> getDirectCalls(Function *F);
+
+/// Adds to \p Functions all that reach one of them through direct calls.
+void addCallers(SmallSetVector<Function *, 8> &Functions);
 
 /// The instructions of \p F as they are now, for a loop that splits blocks.
 inline SmallVector<Instruction *> listInstructions(Function &F) {

@@ -18,14 +18,8 @@ using namespace llvm::julia;
 
 void CodeGenModule::refuse(const GlobalValue &GV, const Twine &Message,
                            const Twine &Hint) {
-  // GPUCompiler mangles a kernel's name with its types, to any length.
-  StringRef Name = getSourceName(GV);
-  size_t Length = 0;
-  if (StringRef Rest = Name;
-      Rest.consume_front("_Z") && !Rest.consumeInteger(10, Length))
-    Name = Rest.take_front(Length);
-  Refusals.push_back(
-      julia::refuse(escapeName(("in " + Name + ": " + Message).str()), Hint));
+  Refusals.push_back(julia::refuse(
+      escapeName(("in " + getShortName(GV) + ": " + Message).str()), Hint));
 }
 
 void CodeGenModule::refuse(const Instruction &I, const Twine &Message,

@@ -121,9 +121,7 @@ static void inlineThrowers(DeviceModule &DM,
   SmallSetVector<Function *, 8> Throwers;
   for (CallInst *Throw : getThrows(DM.M))
     Throwers.insert(Throw->getFunction());
-  for (size_t Next = 0; Next != Throwers.size(); ++Next)
-    for (CallInst *Call : getDirectCalls(Throwers[Next]))
-      Throwers.insert(Call->getFunction());
+  addCallers(Throwers);
   // Each function is inlined once, everywhere. In a cycle, the last one left
   // has come to call itself.
   for (Function *F : Throwers) {
@@ -304,7 +302,7 @@ static void refuseThrows(DeviceModule &DM,
     if (Throw == inst_end(F))
       continue;
     Findings.push_back(
-        refuse(escapeName(("in " + getSourceName(F) + ": a throw (" +
+        refuse(escapeName(("in " + getShortName(F) + ": a throw (" +
                            cast<ThrowInst>(*Throw).getException() + ") " + Why)
                               .str()),
                Hint));

@@ -14,32 +14,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Legalize.h"
-#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Julia/Utils/Atomics.h"
+#include "llvm/Transforms/Utils/ExplicitFences.h"
 
 using namespace llvm;
 using namespace llvm::julia;
-
-static void makeRelaxed(Instruction &I) {
-  constexpr AtomicOrdering Relaxed = AtomicOrdering::Monotonic;
-  if (auto *Load = dyn_cast<LoadInst>(&I)) {
-    Load->setOrdering(Relaxed);
-  } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
-    Store->setOrdering(Relaxed);
-  } else if (auto *RMW = dyn_cast<AtomicRMWInst>(&I)) {
-    RMW->setOrdering(Relaxed);
-  } else {
-    cast<AtomicCmpXchgInst>(I).setSuccessOrdering(Relaxed);
-    cast<AtomicCmpXchgInst>(I).setFailureOrdering(Relaxed);
-  }
-}
-
-static void widenScope(Instruction &I) {
-  TypeSwitch<Instruction *>(&I)
-      .Case<FenceInst, LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(
-          [](auto *Atomic) { Atomic->setSyncScopeID(SyncScope::System); });
-}
 
 /// Whether no other thread can change or watch the memory at \p Address.
 static bool isThreadPrivate(const DeviceModule &DM, const Value *Address) {
@@ -51,12 +31,6 @@ static bool isThreadPrivate(const DeviceModule &DM, const Value *Address) {
            is_contained({DM.Target.Spaces.Private, DM.Target.Spaces.Constant},
                         V->getType()->getPointerAddressSpace());
   });
-}
-
-static StringRef getScopeName(const Instruction &I) {
-  SmallVector<StringRef> Names;
-  I.getContext().getSyncScopeNames(Names);
-  return Names[*getAtomicSyncScopeID(&I)];
 }
 
 static void legalizeFence(DeviceModule &DM, FenceInst &Fence) {
@@ -74,26 +48,16 @@ void julia::legalizeAtomic(DeviceModule &DM, Instruction &I) {
     // Without signal handlers, a thread needs no fence against itself.
     if (Fence && Fence->getSyncScopeID() == SyncScope::SingleThread)
       return void(Fence->eraseFromParent());
-    widenScope(I);
+    setScope(I, SyncScope::System);
   }
   if (Fence)
     return legalizeFence(DM, *Fence);
 
-  AtomicAccess Access(I);
-  if (isThreadPrivate(DM, Access.Address))
+  if (isThreadPrivate(DM, AtomicAccess(I).Address))
     return makePlain(I);
-  if (DM.Target.selectsOrdering(I))
-    return;
-  auto AddFence = [&](Instruction *Before, AtomicOrdering Ordering) {
-    IRBuilder<> B(Before);
-    B.SetCurrentDebugLocation(I.getDebugLoc());
-    legalizeFence(DM, *B.CreateFence(Ordering, *getAtomicSyncScopeID(&I)));
-  };
-  if (isReleaseOrStronger(Access.Ordering))
-    AddFence(&I, Access.Ordering);
-  if (isAcquireOrStronger(Access.Ordering) && !isa<StoreInst>(I))
-    AddFence(I.getNextNode(), AtomicOrdering::AcquireRelease);
-  makeRelaxed(I);
+  if (!DM.Target.selectsOrdering(I))
+    for (FenceInst *Added : makeFencesExplicit(I))
+      legalizeFence(DM, *Added);
 }
 
 std::optional<Finding> julia::checkAtomic(const DeviceModule &DM,

@@ -11,17 +11,19 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef LLVM_LIB_PASSES_JULIAPASSES_H
-#define LLVM_LIB_PASSES_JULIAPASSES_H
+#ifndef LLVM_PASSES_JULIAPASSES_H
+#define LLVM_PASSES_JULIAPASSES_H
 
-#include "JuliaMarkers.h"
 #include "llvm/Passes/JuliaDeviceFlags.h"
+#include "llvm/Passes/JuliaFlags.h"
+#include "llvm/Passes/JuliaMarkers.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Transforms/Julia/AllocOpt.h"
 #include "llvm/Transforms/Julia/Arithmetic.h"
 #include "llvm/Transforms/Julia/CPUFeatures.h"
 #include "llvm/Transforms/Julia/Device.h"
 #include "llvm/Transforms/Julia/GCInvariantVerifier.h"
+#include "llvm/Transforms/Julia/HalfConversions.h"
 #include "llvm/Transforms/Julia/LICM.h"
 #include "llvm/Transforms/Julia/LateLowerGC.h"
 #include "llvm/Transforms/Julia/MultiVersioning.h"
@@ -34,4 +36,4 @@
 #include "llvm/Transforms/Julia/Validation.h"
 #include "llvm/Transforms/Julia/VerifyRoots.h"
 
-#endif // LLVM_LIB_PASSES_JULIAPASSES_H
+#endif // LLVM_PASSES_JULIAPASSES_H

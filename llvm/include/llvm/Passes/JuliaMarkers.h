@@ -11,8 +11,8 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#ifndef LLVM_LIB_PASSES_JULIAMARKERS_H
-#define LLVM_LIB_PASSES_JULIAMARKERS_H
+#ifndef LLVM_PASSES_JULIAMARKERS_H
+#define LLVM_PASSES_JULIAMARKERS_H
 
 #include "llvm/IR/PassManager.h"
 
@@ -30,8 +30,8 @@ template <typename DerivedT> struct MarkerPass : PassInfoMixin<DerivedT> {
   struct NAME##MarkerPass : MarkerPass<NAME##MarkerPass> {                     \
     static StringRef name() { return #NAME "MarkerPass"; }                     \
   };
-#include "JuliaMarkers.def"
+#include "llvm/Passes/JuliaMarkers.def"
 
 } // namespace llvm::julia
 
-#endif // LLVM_LIB_PASSES_JULIAMARKERS_H
+#endif // LLVM_PASSES_JULIAMARKERS_H
