@@ -13,6 +13,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -30,10 +31,10 @@ static DeviceOptions getHookOptions(unsigned Level) {
 }
 
 namespace {
-/// While it lives, a context skips the optional pass of one name.
+/// While it lives, a context skips one optional pass.
 class PassSkipper : public OptPassGate {
 public:
-  PassSkipper(LLVMContext &Ctx, StringRef Skipped)
+  PassSkipper(LLVMContext &Ctx, const PassInfo &Skipped)
       : Ctx(Ctx), Outer(Ctx.getOptPassGate()), Skipped(Skipped) {
     Ctx.setOptPassGate(*this);
   }
@@ -45,14 +46,15 @@ public:
 #else
   bool shouldRunPass(StringRef Name, StringRef Unit) override {
 #endif
-    return Name != Skipped &&
+    // LLVM 19 asks with a pass's description, and 22 with its argument.
+    return Name != Skipped.getPassName() && Name != Skipped.getPassArgument() &&
            (!Outer.isEnabled() || Outer.shouldRunPass(Name, Unit));
   }
 
 private:
   LLVMContext &Ctx;
   OptPassGate &Outer;
-  StringRef Skipped;
+  const PassInfo &Skipped;
 };
 
 /// Runs the device pipeline, which needs the new pass manager, for a code
@@ -114,8 +116,9 @@ bool DeviceLoweringLegacyPass::doInitialization(Module &M) {
   if (!Target)
     return Changed;
   prepareForCodeGen(M, *Target);
-  if (StringRef Slow = Target->getPassToSkip(M); !Slow.empty())
-    Skipper.emplace(M.getContext(), Slow);
+  StringRef Name = Target->getPassToSkip(M);
+  if (const PassInfo *Slow = Name.empty() ? nullptr : lookupPassInfo(Name))
+    Skipper.emplace(M.getContext(), *Slow);
   return true;
 }
 

@@ -125,7 +125,7 @@ public:
                return any_of(BB, IsaPred<LoadInst>);
              }) > MaxLoadingBlocks;
     };
-    return any_of(M, IsLarge) ? "SI Form memory clauses" : "";
+    return any_of(M, IsLarge) ? "si-form-memory-clauses" : "";
   }
   void addMachineGuards(TargetPassConfig &Config) const override {
     addAMDGPUBranchGuard(Config);

@@ -10,11 +10,13 @@
 #include "../Placeholders.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include <map>
 
 using namespace llvm;
 using namespace llvm::julia;
+using namespace llvm::PatternMatch;
 
 /// Moves what only computes the operands of \p Throw to the top of its block,
 /// so that the blocks of a kind of throw end alike.
@@ -77,4 +79,21 @@ void julia::mergeThrows(Function &F) {
   for (ArrayRef<ThrowInst *> Throws : make_second_range(Kinds))
     if (Throws.size() > 1)
       merge(Throws);
+}
+
+void julia::mergeTraps(Function &F) {
+  Instruction *Kept = nullptr;
+  for (BasicBlock &BB : make_early_inc_range(drop_begin(F))) {
+    Instruction &Trap = BB.front();
+    if (!match(&Trap, m_Intrinsic<Intrinsic::trap>()) ||
+        !isa<UnreachableInst>(Trap.getNextNode()) || BB.hasAddressTaken())
+      continue;
+    if (!Kept) {
+      Kept = &Trap;
+      continue;
+    }
+    Kept->applyMergedLocation(Kept->getDebugLoc(), Trap.getDebugLoc());
+    BB.replaceAllUsesWith(Kept->getParent());
+    BB.eraseFromParent();
+  }
 }

@@ -18,6 +18,10 @@ namespace julia {
 /// of their text. A check then costs a comparison and a branch.
 void mergeThrows(Function &F);
 
+/// Joins the blocks of \p F that do nothing but trap. A back end would too, but
+/// only after all its passes have visited them.
+void mergeTraps(Function &F);
+
 } // namespace julia
 } // namespace llvm
 

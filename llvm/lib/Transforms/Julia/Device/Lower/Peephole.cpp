@@ -24,6 +24,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Copies.h"
+#include "MergeThrows.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -228,6 +229,7 @@ void DevicePeepholePass::lower(DeviceModule &DM) {
     if (DM.isKernel(F))
       readChosenParameters(F);
     expandCopies(DM, F);
+    mergeTraps(F);
     remarkOnUnaligned(F);
     PositionRewriter Positions;
     SmallVector<WeakTrackingVH> Dead;

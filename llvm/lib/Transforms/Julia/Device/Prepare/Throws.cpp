@@ -44,6 +44,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -362,7 +363,7 @@ std::optional<std::string> ThrowCutter::cut(Function &F) {
   // Only now, since this deletes the throws that the placeholders describe.
   for (Instruction *Cut : Cuts)
     changeToUnreachable(Cut);
-  removeUnreachableBlocks(F);
+  EliminateUnreachableBlocks(F);
   return Exception;
 }
 
@@ -428,7 +429,7 @@ void ThrowCutter::inlineThrowers(Function &F) {
                    /*InsertLifetime=*/false);
   }
   if (!Calls.empty())
-    removeUnreachableBlocks(F);
+    EliminateUnreachableBlocks(F);
 }
 
 void ThrowCutter::run(ArrayRef<Function *> SCC) {
