@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import os
+import platform
 import random
 import re
 import select
@@ -23,6 +24,9 @@ from .system import CACHE, JOBS, PROJECT, ForkError, progress
 
 # Julia never frees what it has compiled.
 _KERNELS_PER_PROCESS = 300
+
+# With AVX-512DQ, the LLVM of Julia 1.12 compiles `min` so that it drops a signalling NaN.
+_HOST = ["--cpu-target=native,-avx512dq"] if platform.machine() == "x86_64" else []
 
 _MEANINGS = {
     "same": "agree with Julia",
@@ -71,6 +75,7 @@ class Worker:
         self._command = [
             str(julia),
             *("--startup-file=no", "--compile=min", "-O0", "--compiled-modules=no"),
+            *_HOST,
             f"--project={PROJECT / 'JuliaPasses.jl'}",
             str(PROJECT / "fuzz/kernels/main.jl"),
             str(find_tool("ptxas") or ""),

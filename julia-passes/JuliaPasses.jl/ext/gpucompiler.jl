@@ -135,7 +135,8 @@ function lowering_options(@nospecialize(job::Job))
 end
 
 function run_library(@nospecialize(job::Job), ir::Vector{UInt8}, output::Cint; settings...)
-    return JuliaPasses.compile_ir(ir, string(job.source), output; opt_level=-job.config.opt_level, settings...,
+    # The label leaves out the types, which are slow to print.
+    return JuliaPasses.compile_ir(ir, String(job.source.def.name), output; opt_level=-job.config.opt_level, settings...,
                                   target_options(job)...)
 end
 

@@ -132,10 +132,13 @@ function layout!(description::Description, type::DataType)
     return "$(bytes_at(address_of(type), offset + 8)), i64 $offset"
 end
 
+# Printing a type searches whole modules for an alias, and kernels share most of their types.
+const TYPE_NAMES = IdDict{Any,String}()
+const TYPE_NAMES_LOCK = ReentrantLock()
+
 function type_name(@nospecialize(type))
-    # Printing is slow, and this is most types.
     type isa DataType && isempty(type.parameters) && return "$(parentmodule(type)).$(nameof(type))"
-    return sprint(show, type; context=:module => Main)
+    return @lock TYPE_NAMES_LOCK get!(() -> sprint(show, type; context=:module => Main), TYPE_NAMES, type)
 end
 
 function kind_and_name(description::Description, @nospecialize(object), address::UInt)

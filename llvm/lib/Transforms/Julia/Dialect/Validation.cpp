@@ -8,6 +8,7 @@
 
 #include "llvm/Transforms/Julia/Validation.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Transforms/Julia/Annotations.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
