@@ -12,6 +12,7 @@
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/LLVMCompat.h"
 #include "llvm/Transforms/Julia/Utils/Atomics.h"
+#include "llvm/Transforms/Utils/ExplicitFences.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -220,15 +221,13 @@ static constexpr StringLiteral StandInName = "julia.stand_in";
 
 /// They are calls, which no pass takes for a fence of the user's.
 void julia::addStandInFences(Module &M, const DeviceTarget &Target) {
-  SmallVector<StringRef> Scopes;
-  M.getContext().getSyncScopeNames(Scopes);
   for (Instruction *I : getAtomicAccesses(M)) {
     auto *RMW = dyn_cast<AtomicRMWInst>(I);
     if (!RMW || !hasOrderedForm(*RMW, Target.TM))
       continue;
     auto AddBefore = [&](Instruction &Next) {
       IRBuilder<> B(&Next);
-      Target.createFence(B, Scopes[RMW->getSyncScopeID()]);
+      Target.createFence(B, getScopeName(*RMW));
       Next.getPrevNode()->setMetadata(StandInName,
                                       MDNode::get(M.getContext(), {}));
     };

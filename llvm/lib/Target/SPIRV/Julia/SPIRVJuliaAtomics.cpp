@@ -20,6 +20,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Julia/Utils/Atomics.h"
+#include "llvm/Transforms/Utils/ExplicitFences.h"
 
 using namespace llvm;
 using namespace llvm::julia;
@@ -48,9 +49,7 @@ private:
 
 Value *AtomicExpander::getScope() {
   enum { CrossDevice, Device, Workgroup, Subgroup };
-  SmallVector<StringRef> Names;
-  I.getContext().getSyncScopeNames(Names);
-  return B.getInt32(StringSwitch<unsigned>(Names[*getAtomicSyncScopeID(&I)])
+  return B.getInt32(StringSwitch<unsigned>(getScopeName(I))
                         .Case("device", Device)
                         .Case("workgroup", Workgroup)
                         .Case("subgroup", Subgroup)

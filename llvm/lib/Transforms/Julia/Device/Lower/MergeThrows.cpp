@@ -8,15 +8,14 @@
 
 #include "MergeThrows.h"
 #include "../Placeholders.h"
+#include "../Prepare/ThrowEffects.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include <map>
 
 using namespace llvm;
 using namespace llvm::julia;
-using namespace llvm::PatternMatch;
 
 /// Moves what only computes the operands of \p Throw to the top of its block,
 /// so that the blocks of a kind of throw end alike.
@@ -85,8 +84,8 @@ void julia::mergeTraps(Function &F) {
   Instruction *Kept = nullptr;
   for (BasicBlock &BB : make_early_inc_range(drop_begin(F))) {
     Instruction &Trap = BB.front();
-    if (!match(&Trap, m_Intrinsic<Intrinsic::trap>()) ||
-        !isa<UnreachableInst>(Trap.getNextNode()) || BB.hasAddressTaken())
+    if (!isTrap(&Trap) || !isa<UnreachableInst>(Trap.getNextNode()) ||
+        BB.hasAddressTaken())
       continue;
     if (!Kept) {
       Kept = &Trap;
