@@ -137,10 +137,17 @@ static Error checkValues() {
     if (!sys::path::filename(Plugin).starts_with("libjulia-codegen"))
       return createStringError("cannot load the plugin '" + Plugin +
                                "'; only libjulia-codegen is accepted");
-  for (const cl::opt<std::string> *Path :
-       {&OutputPath, &JuliaProgram, &RemarksFile})
-    if (Path->getNumOccurrences() && Path->empty())
-      return createStringError("-" + Path->ArgStr + " needs a value");
+  julia::Fallbacks Given = julia::getPassFlags().Fallback;
+  const std::pair<StringRef, StringRef> Required[] = {
+      {"o", OutputPath},
+      {"julia", JuliaProgram},
+      {"julia-version", Given.Julia},
+      {"julia-runtime-facts", Given.FactsName},
+      {"pass-remarks-output", RemarksFile},
+      {"pass-remarks-filter", RemarksPasses}};
+  for (auto [Name, Value] : Required)
+    if (Value.empty() && getLLVMOption(Name).getNumOccurrences())
+      return createStringError("-" + Name + " needs a value");
   return Error::success();
 }
 
