@@ -30,6 +30,7 @@ PARTS = (
     "llvm/include",
     "llvm/lib/CMakeLists.txt",
     "llvm/lib/Passes",
+    "llvm/lib/Support/CMakeLists.txt",
     "llvm/lib/Target/AMDGPU",
     "llvm/lib/Target/NVPTX",
     "llvm/lib/Transforms/CMakeLists.txt",

@@ -66,8 +66,8 @@ foreach(target AMDGPU NVPTX SPIRV)
     list(APPEND JULIA_PASSES_SOURCES ${JULIA_TARGET_SOURCES})
   endif()
 endforeach()
-# Their list is upstream's, and a patch adds them to it.
-file(GLOB utilities ${FORK_LLVM_DIR}/lib/Transforms/Utils/*.cpp)
+# Their lists are upstream's, and patches add them.
+file(GLOB utilities ${FORK_LLVM_DIR}/lib/Support/*.cpp ${FORK_LLVM_DIR}/lib/Transforms/Utils/*.cpp)
 add_llvm_component_library(JuliaPipelines ${JULIA_PASSES_SOURCES} ${utilities})
 
 add_library(OldSystems OBJECT OldSystems.cpp)

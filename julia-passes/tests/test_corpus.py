@@ -137,7 +137,7 @@ class Quality(GpuTestCase):
             with self.subTest(label(module), llvm=build.llvm, level=level):
                 calls = assembly(build, module, level).split("// callseq ")
                 pairs = zip(calls[1::2], calls[2::2], strict=True)
-                throws = [rest for call, rest in pairs if "__assertfail" in call]
+                throws = [rest for call, rest in pairs if "julia_fail" in call]
                 self.assertTrue(throws)
                 for rest in throws:
                     self.assertRegex(re.split(r"\$L__BB|\n}", rest)[0], r"\bexit;")

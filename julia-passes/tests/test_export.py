@@ -1,5 +1,6 @@
 """`fork export`, on a tree that holds just the files of LLVM that the series changes."""
 
+import re
 import shutil
 import tempfile
 import unittest
@@ -46,9 +47,11 @@ class Export(unittest.TestCase):
             self.assertNotIn("HERE ***", cover.read_text())
         self.assertEqual(apply(self.tree, julia + downgrader), exported)
 
-        # All but the last commit of the downgrader need only one utility of the other series.
-        (utility,) = (patch for patch in julia if "+  ExplicitLayout.cpp" in patch.read_text())
-        apply(self.tree, [utility, *downgrader[:-1]])
+        # All but the last commit of the downgrader need only two utilities of the other series.
+        added = re.compile(r"^\+  (ExplicitLayout|ReplaceFile)\.cpp$", re.M)
+        utilities = [patch for patch in julia if added.search(patch.read_text())]
+        self.assertEqual(len(utilities), 2)
+        apply(self.tree, [*utilities, *downgrader[:-1]])
         self.assertTrue((self.tree / "llvm/tools/llvm-downgrade/CMakeLists.txt").exists())
         self.assertEqual(
             [path for path in git(self.tree, "ls-files").split() if "Julia" in path], []

@@ -7,13 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm/Passes/JuliaCodeGenHook.h"
+#include "JuliaPassSkipper.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/OptBisect.h"
 #include "llvm/Pass.h"
-#include "llvm/PassInfo.h"
 #include "llvm/Passes/JuliaPipelines.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -31,32 +29,6 @@ static DeviceOptions getHookOptions(unsigned Level) {
 }
 
 namespace {
-/// While it lives, a context skips one optional pass.
-class PassSkipper : public OptPassGate {
-public:
-  PassSkipper(LLVMContext &Ctx, const PassInfo &Skipped)
-      : Ctx(Ctx), Outer(Ctx.getOptPassGate()), Skipped(Skipped) {
-    Ctx.setOptPassGate(*this);
-  }
-  ~PassSkipper() override { Ctx.setOptPassGate(Outer); }
-
-  bool isEnabled() const override { return true; }
-#if LLVM_VERSION_MAJOR >= 21
-  bool shouldRunPass(StringRef Name, StringRef Unit) const override {
-#else
-  bool shouldRunPass(StringRef Name, StringRef Unit) override {
-#endif
-    // LLVM 19 asks with a pass's description, and 22 with its argument.
-    return Name != Skipped.getPassName() && Name != Skipped.getPassArgument() &&
-           (!Outer.isEnabled() || Outer.shouldRunPass(Name, Unit));
-  }
-
-private:
-  LLVMContext &Ctx;
-  OptPassGate &Outer;
-  const PassInfo &Skipped;
-};
-
 /// Runs the device pipeline, which needs the new pass manager, for a code
 /// generator, which has the old one.
 class DeviceLoweringLegacyPass : public ModulePass {

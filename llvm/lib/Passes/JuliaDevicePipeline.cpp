@@ -29,22 +29,21 @@ static constexpr PipelineRow Simplification[] = {
 };
 
 static constexpr PipelineRow Cleanup[] = {
-    {"F5", "jl-device-instcombine early-cse"},
+    {"F5", "jl-instcombine early-cse"},
     {"L1", "jl-lower-simdloop"},
 };
 
 static constexpr PipelineRow Optimization[] = {
-    {"F5",
-     "jl-alloc-opt float2int lower-constant-intrinsics "
-     "sroa<preserve-cfg> jl-device-instcombine jump-threading CVP reassociate "
-     "early-cse jl-alloc-opt"},
+    {"F5", "jl-alloc-opt float2int lower-constant-intrinsics "
+           "sroa<preserve-cfg> jl-instcombine jump-threading CVP reassociate "
+           "early-cse jl-alloc-opt"},
     {"L1", "jl-lower-simdloop loop-rotate"},
     {"L2m", "licm jl-licm UNSWITCH licm jl-licm"},
     {"F5", "irce"},
     {"L3", "loop-instsimplify loop-idiom indvars loop-deletion "
            "loop-unroll-full"},
     {"F5", "jl-alloc-opt sroa<preserve-cfg> instsimplify gvn memcpyopt sccp "
-           "CVP constraint-elimination dce jl-device-instcombine "
+           "CVP constraint-elimination dce jl-instcombine "
            "jump-threading dse CFG2 "
            "jl-alloc-opt"},
     {"L4", "loop-deletion loop-instsimplify"},
@@ -157,7 +156,7 @@ void DevicePipelineBuilder::lower() {
   add({{"F", Opts.Level == 0
                  ? "instsimplify dce"
                  : "infer-address-spaces instsimplify infer-alignment "
-                   "sroa<modify-cfg> early-cse jl-device-instcombine "
+                   "sroa<modify-cfg> early-cse jl-instcombine "
                    "adce simplifycfg<bonus-inst-threshold=4> infer-alignment "
                    "jl-combine-muladd"}});
   if (Opts.Level != 0)

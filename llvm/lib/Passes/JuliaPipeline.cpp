@@ -10,14 +10,12 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/JuliaFlags.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Julia/Diagnostic.h"
 #include "llvm/Transforms/Julia/Features.h"
-#include "llvm/Transforms/Julia/HalfConversions.h"
+#include "llvm/Transforms/Julia/GuardedInstCombine.h"
 #include "llvm/Transforms/Julia/Leftovers.h"
 #include "llvm/Transforms/Julia/PinABI.h"
 #include "llvm/Transforms/Julia/PinConstants.h"
-#include "llvm/Transforms/Julia/UnderalignedLoads.h"
 #include "llvm/Transforms/Julia/Validation.h"
 #include "llvm/Transforms/Scalar/InductiveRangeCheckElimination.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
@@ -172,12 +170,7 @@ PreservedAnalyses PipelinePass::run(Module &M, ModuleAnalysisManager &AM) {
   if (D->mayHave(Feature::SinkCommonInstructions))
     pinConstants(M);
   PreservedAnalyses PA = PreservedAnalyses::all();
-  bool Changed = pinABI(M, *D);
-  if (Opts.Level != 0) {
-    Changed |= clampConversionsToHalf(M);
-    Changed |= splitUnderalignedLoads(M);
-  }
-  if (Changed) {
+  if (pinABI(M, *D)) {
     PA = PreservedAnalyses::none();
     AM.invalidate(M, PA);
   }
@@ -208,7 +201,7 @@ PreservedAnalyses IRCEWithCleanupPass::run(Function &F,
                                       .forwardSwitchCondToPhi(true)
                                       .convertSwitchRangeToICmp(true)
                                       .convertSwitchToLookupTable(true)));
-  Cleanup.addPass(InstCombinePass());
+  Cleanup.addPass(GuardedInstCombinePass());
   PA.intersect(Cleanup.run(F, AM));
   return PA;
 }

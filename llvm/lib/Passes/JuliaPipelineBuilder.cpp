@@ -85,8 +85,6 @@ StringRef PipelineBuilder::spellOut(StringRef Name) const {
                                                          : BASIC_CFG
                         ";hoist-common-insts>")
       .Case("CVP", "correlated-propagation")
-      // The bare name aborts when one iteration is not enough.
-      .Case("INSTCOMBINE", "instcombine<no-verify-fixpoint>")
       .Case("UNSWITCH", "simple-loop-unswitch<nontrivial;trivial>")
       .Default(Name);
 }
@@ -143,8 +141,8 @@ void PipelineBuilder::addPasses(ManagerT &PM, ArrayRef<PipelineRow> Rows) {
   for (const PipelineRow &Row : Rows) {
     for (StringRef Name : split(Row.Passes, ' ')) {
       if (Opts.LLVMOnly && Name.starts_with("jl-") &&
-          !is_contained({"jl-lower-simdloop", "jl-licm", "jl-remove-addrspaces",
-                         "jl-irce-with-cleanup"},
+          !is_contained({"jl-instcombine", "jl-lower-simdloop", "jl-licm",
+                         "jl-remove-addrspaces", "jl-irce-with-cleanup"},
                         Name))
         continue;
       if (!addJuliaPass(PM, Name))
@@ -164,8 +162,7 @@ ModuleToPostOrderCGSCCPassAdaptor PipelineBuilder::makeInliner() {
   CGSCCPassManager PM;
   cantFail(PB.parsePassPipeline(PM, "inline"));
   PM.addPass(createCGSCCToFunctionPassAdaptor(makeManager<FunctionPassManager>(
-      {{"F",
-        "sroa<modify-cfg> early-cse jl-device-instcombine simplifycfg"}})));
+      {{"F", "sroa<modify-cfg> early-cse jl-instcombine simplifycfg"}})));
   cantFail(PB.parsePassPipeline(PM, "function-attrs"));
   return createModuleToPostOrderCGSCCPassAdaptor(std::move(PM));
 }

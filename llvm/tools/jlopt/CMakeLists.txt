@@ -24,7 +24,6 @@ add_llvm_tool(jlopt
   Arguments.cpp
   jlopt.cpp
   JuliaInstallation.cpp
-  OutputFile.cpp
   PassNames.cpp
   Pipeline.cpp
   Target.cpp

@@ -16,13 +16,13 @@
 
 #include "JuliaInstallation.h"
 #include "Arguments.h"
-#include "OutputFile.h"
 #include "llvm-c/Transforms/Julia.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/ReplaceFile.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/xxhash.h"
 
@@ -123,9 +123,9 @@ static Error writeCache(StringRef Entry, StringRef JSON, StringRef Libraries) {
   for (StringRef Library : split(Libraries, '\n'))
     Stamps += getStamp(Library);
   // The stamps vouch for the facts, so they come second.
-  if (Error E = writeFile((Entry + ".json").str(), JSON))
+  if (Error E = replaceFile((Entry + ".json").str(), JSON))
     return E;
-  return writeFile((Entry + ".stamps").str(), Stamps);
+  return replaceFile((Entry + ".stamps").str(), Stamps);
 }
 
 Error JuliaInstallation::measure(StringRef Executable, StringRef Entry) {

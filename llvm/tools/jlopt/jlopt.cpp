@@ -14,7 +14,6 @@
 
 #include "Arguments.h"
 #include "JuliaInstallation.h"
-#include "OutputFile.h"
 #include "Pipeline.h"
 #include "Target.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -24,6 +23,7 @@
 #include "llvm/JuliaCompiler/Input.h"
 #include "llvm/Passes/JuliaFlags.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/ReplaceFile.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
@@ -169,7 +169,7 @@ static Error optimize(const Arguments &Args, const JuliaChoice &Choice,
   if (!E)
     E = runPipeline(M, Args, Target, OS);
   julia::finishRemarks(Ctx);
-  return E ? std::move(E) : writeFile(Args.RemarksPath, Remarks);
+  return E ? std::move(E) : replaceFile(Args.RemarksPath, Remarks);
 }
 
 static Error run(int Count, const char *const *Words) {
@@ -190,7 +190,7 @@ static Error run(int Count, const char *const *Words) {
   if (Error E = Args->PrintFacts ? printFacts(*Choice, OS)
                                  : optimize(*Args, *Choice, OS))
     return E;
-  return writeFile(Args->Output, Result);
+  return replaceFile(Args->Output, Result);
 }
 
 int main(int argc, const char **argv) {

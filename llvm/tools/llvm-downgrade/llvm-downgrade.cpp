@@ -10,9 +10,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/ReplaceFile.h"
 #include "llvm/Support/WithColor.h"
 #include <csignal>
 #include <cstdlib>
@@ -46,39 +46,6 @@ static raw_ostream &beginError() {
   return WithColor::error(errs(), "llvm-downgrade");
 }
 
-static std::error_code finish(raw_fd_ostream &OS, StringRef Text) {
-  (OS << Text).flush();
-  std::error_code EC = OS.error();
-  OS.clear_error();
-  return EC;
-}
-
-static Error writeOutput(StringRef Path, StringRef Text) {
-  sys::fs::file_status Old;
-  bool Exists = !sys::fs::status(Path, Old);
-  // What these stand for may be a file, but is already open.
-  bool IsOpen = is_contained({"-", "/dev/stdout", "/dev/stderr"}, Path) ||
-                Path.starts_with("/dev/fd/");
-  if (IsOpen || (Exists && !sys::fs::is_regular_file(Old))) {
-    std::error_code EC;
-    raw_fd_ostream OS(Path, EC);
-    return errorCodeToError(EC ? EC : finish(OS, Text));
-  }
-
-  // A link stays, and its file is replaced.
-  SmallString<128> File;
-  if (!Exists || sys::fs::real_path(Path, File))
-    File = Path;
-  // By itself, writeToOutput notices a full disk after it has replaced the
-  // file.
-  Error E = writeToOutput(File, [&](raw_ostream &OS) {
-    return errorCodeToError(finish(static_cast<raw_fd_ostream &>(OS), Text));
-  });
-  return E || !Exists ? std::move(E)
-                      : errorCodeToError(
-                            sys::fs::setPermissions(File, Old.permissions()));
-}
-
 static bool run() {
   ErrorOr<std::unique_ptr<MemoryBuffer>> Buffer =
       MemoryBuffer::getFileOrSTDIN(InputPath);
@@ -103,9 +70,8 @@ static bool run() {
       beginError() << (*Buffer)->getBufferIdentifier() << ": " << Line << '\n';
     return false;
   }
-  if (Error E = writeOutput(OutputPath, Text)) {
-    beginError() << "cannot write '" << OutputPath
-                 << "': " << toString(std::move(E)) << '\n';
+  if (Error E = replaceFile(OutputPath, Text)) {
+    beginError() << toString(std::move(E)) << '\n';
     return false;
   }
   return true;

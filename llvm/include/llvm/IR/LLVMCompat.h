@@ -25,6 +25,13 @@
 #include "llvm/Support/KnownBits.h"
 #include "llvm/TargetParser/Triple.h"
 
+/// The qualifier of OptPassGate::shouldRunPass.
+#if LLVM_VERSION_MAJOR >= 21
+#define LLVM_PASS_GATE_CONST const
+#else
+#define LLVM_PASS_GATE_CONST
+#endif
+
 namespace llvm::julia {
 
 inline Triple getTriple(const Module &M) { return Triple(M.getTargetTriple()); }

@@ -23,7 +23,7 @@
 #include "llvm/Transforms/Julia/CPUFeatures.h"
 #include "llvm/Transforms/Julia/Device.h"
 #include "llvm/Transforms/Julia/GCInvariantVerifier.h"
-#include "llvm/Transforms/Julia/HalfConversions.h"
+#include "llvm/Transforms/Julia/GuardedInstCombine.h"
 #include "llvm/Transforms/Julia/LICM.h"
 #include "llvm/Transforms/Julia/LateLowerGC.h"
 #include "llvm/Transforms/Julia/MultiVersioning.h"

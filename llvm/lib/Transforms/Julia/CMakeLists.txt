@@ -46,6 +46,7 @@ add_llvm_component_library(LLVMJuliaTransforms
   Device/Lower/Copies.cpp
   Device/Lower/DeviceCodeGen.cpp
   Device/Lower/Exceptions.cpp
+  Device/Lower/FailureSites.cpp
   Device/Lower/Finish.cpp
   Device/Lower/Heap.cpp
   Device/Lower/Legalize.cpp
@@ -126,11 +127,12 @@ add_llvm_component_library(LLVMJuliaTransforms
   Optimize/AllocSplit.cpp
   Optimize/CombineMulAdd.cpp
   Optimize/Contraction.cpp
+  Optimize/GuardedInstCombine.cpp
+  Optimize/HalfConversions.cpp
   Optimize/HeapRemarks.cpp
   Optimize/InstructionOrder.cpp
   Optimize/LICM.cpp
   Optimize/LoopMotion.cpp
-  Optimize/HalfConversions.cpp
   Optimize/LowerSIMDLoop.cpp
   Optimize/MemoryHeader.cpp
   Optimize/PromoteStack.cpp

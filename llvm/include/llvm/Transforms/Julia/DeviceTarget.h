@@ -62,6 +62,14 @@ struct ThreadExit {
 /// Gives the variable that holds a text in an address space.
 using StringMaker = function_ref<GlobalVariable *(StringRef, unsigned)>;
 
+/// What was thrown and where, as generic pointers to C strings and an i32.
+struct FailureReport {
+  Value *Message;
+  Value *Function;
+  Value *File;
+  Value *Line;
+};
+
 class DeviceTarget {
 public:
   using Factory = std::unique_ptr<DeviceTarget> (*)(const TargetMachine &TM);
@@ -108,12 +116,10 @@ public:
   /// Shows \p Message, if the driver can, and lets the kernel go on.
   virtual void print(IRBuilderBase &, StringRef /*Message*/,
                      StringMaker) const {}
-  /// Shows \p Message just before a trap.
-  virtual void reportFailure(IRBuilderBase &B, StringRef Message,
-                             const SourceFrame & /*Place*/,
-                             StringMaker GetString) const {
-    print(B, Message, GetString);
-  }
+  /// Whether the driver can show a failure whose texts are chosen at run time.
+  virtual bool canReportFailure() const { return false; }
+  /// Does so, just before a trap.
+  virtual void reportFailure(IRBuilderBase &, const FailureReport &) const {}
   virtual bool canPrintValues() const { return false; }
   /// Shows C's \p Format with the 64-bit words at \p Values.
   virtual void printValues(IRBuilderBase &, Value * /*Format*/,

@@ -34,6 +34,7 @@ inline constexpr uint64_t MaxMemoryElements = uint64_t(1) << 40;
 /// Reports the first type or constant of \p M that exceeds the above. Returns
 /// whether there is none.
 bool verifyLimits(const Module &M);
+bool exceedsLimits(const Instruction &I);
 
 /// Names the first operand of \p Call that must be a constant and is none.
 /// Calls \p GetDialect, which may return null, only on a suspicion.

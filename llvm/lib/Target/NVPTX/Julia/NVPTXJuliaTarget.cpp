@@ -105,9 +105,9 @@ public:
   std::optional<ThreadExit> getThreadExit() const override {
     return ThreadExit{Intrinsic::nvvm_exit, /*EndsWave=*/false};
   }
-  void reportFailure(IRBuilderBase &B, StringRef Message,
-                     const SourceFrame &Place,
-                     StringMaker GetString) const override;
+  bool canReportFailure() const override { return true; }
+  void reportFailure(IRBuilderBase &B,
+                     const FailureReport &Report) const override;
   bool canPrintValues() const override { return true; }
   void printValues(IRBuilderBase &B, Value *Format,
                    Value *Values) const override {
@@ -221,16 +221,11 @@ void NVPTXTarget::boundThreads(Function &Kernel, unsigned MaxThreads) const {
 }
 
 /// The driver prints a failed assertion.
-void NVPTXTarget::reportFailure(IRBuilderBase &B, StringRef Message,
-                                const SourceFrame &Place,
-                                StringMaker GetString) const {
-  auto String = [&](StringRef Text) {
-    return B.CreateAddrSpaceCast(GetString(Text, Spaces.Global), B.getPtrTy());
-  };
+void NVPTXTarget::reportFailure(IRBuilderBase &B,
+                                const FailureReport &Report) const {
   CallInst *Call =
       callDriver(B, "__assertfail", B.getVoidTy(),
-                 {String(Message), String(escapeName(Place.File)),
-                  B.getInt32(Place.Line), String(escapeName(Place.Function)),
+                 {Report.Message, Report.File, Report.Line, Report.Function,
                   /*CharSize=*/B.getInt64(1)});
   Call->addFnAttr(Attribute::Cold);
   Call->setDoesNotThrow();

@@ -148,6 +148,12 @@ void LimitChecker::check(const Instruction &I) {
     checkAttributes(Call->getAttributes());
 }
 
+bool julia::exceedsLimits(const Instruction &I) {
+  LimitChecker Checker;
+  Checker.check(I);
+  return !Checker.Excess.empty();
+}
+
 bool julia::verifyLimits(const Module &M) {
   LimitChecker Checker;
   // Printing what is too large would take as long as compiling it.

@@ -18,12 +18,11 @@
 ///
 //===----------------------------------------------------------------------===//
 
-#include "llvm/Transforms/Julia/HalfConversions.h"
+#include "HalfConversions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -58,32 +57,26 @@ static void clampOperand(Instruction &Conversion) {
   Conversion.setOperand(0, X);
 }
 
-bool julia::clampConversionsToHalf(Module &M) {
-  bool Changed = false;
-  for (Function &F : M) {
-    for (Instruction &I : instructions(F)) {
-      if (!isHalf(&I))
-        continue;
-      if (convertsWideInteger(&I)) {
-        clampOperand(I);
-        Changed = true;
-      } else if (isa<FPTruncInst>(I) && convertsWideInteger(I.getOperand(0))) {
-        // Other users need the value as it is.
-        Instruction *Own =
-            IRBuilder<>(&I).Insert(cast<Instruction>(I.getOperand(0))->clone());
-        clampOperand(*Own);
-        I.setOperand(0, Own);
-        Changed = true;
-      }
+void julia::clampConversionsToHalf(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    if (!isHalf(&I))
+      continue;
+    if (convertsWideInteger(&I)) {
+      clampOperand(I);
+    } else if (isa<FPTruncInst>(I) && convertsWideInteger(I.getOperand(0))) {
+      // Other users need the value as it is.
+      Instruction *Own =
+          IRBuilder<>(&I).Insert(cast<Instruction>(I.getOperand(0))->clone());
+      clampOperand(*Own);
+      I.setOperand(0, Own);
     }
   }
-  return Changed;
 }
 
 /// The attribute that tells our fences from the program's.
 static constexpr StringLiteral OwnFence = "julia.guard";
 
-static bool hideExtendedHalves(Function &F) {
+bool julia::hideExtendedHalves(Function &F) {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
     if (!isa<FPExtInst>(I) || !isHalf(I.getOperand(0)) ||
@@ -105,8 +98,7 @@ static bool mayLoseOverflow(const CastInst &Conversion) {
              .countMinTrailingZeros() != 0;
 }
 
-/// Clamps what has come up behind a fence, for the pipelines after ours.
-static void removeFences(Function &F) {
+void julia::revealHalves(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Fence = dyn_cast<IntrinsicInst>(&I);
     if (!Fence || !Fence->hasFnAttr(OwnFence))
@@ -117,16 +109,4 @@ static void removeFences(Function &F) {
     Fence->replaceAllUsesWith(Half);
     Fence->eraseFromParent();
   }
-}
-
-PreservedAnalyses GuardedInstCombinePass::run(Function &F,
-                                              FunctionAnalysisManager &AM) {
-  if (!hideExtendedHalves(F))
-    return Combiner.run(F, AM);
-  PreservedAnalyses PA;
-  PA.preserveSet<CFGAnalyses>();
-  AM.invalidate(F, PA);
-  PA.intersect(Combiner.run(F, AM));
-  removeFences(F);
-  return PA;
 }

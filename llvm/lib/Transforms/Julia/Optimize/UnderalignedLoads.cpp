@@ -6,10 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "llvm/Transforms/Julia/UnderalignedLoads.h"
+#include "UnderalignedLoads.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
 
@@ -37,7 +37,7 @@ static bool splitIfUnderaligned(LoadInst &Load) {
   const DataLayout &DL = Load.getDataLayout();
   Type *Ty = Load.getType();
   if (!Load.isSimple() || !Ty->isAggregateType() || Ty->isScalableTy() ||
-      Load.getAlign() >= DL.getABITypeAlign(Ty))
+      Load.getAlign() >= DL.getABITypeAlign(Ty) || julia::exceedsLimits(Load))
     return false;
   IRBuilder<> B(&Load);
   Value *Whole =
@@ -48,11 +48,10 @@ static bool splitIfUnderaligned(LoadInst &Load) {
   return true;
 }
 
-bool julia::splitUnderalignedLoads(Module &M) {
+bool julia::splitUnderalignedLoads(Function &F) {
   bool Changed = false;
-  for (Function &F : M)
-    for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (auto *Load = dyn_cast<LoadInst>(&I))
-        Changed |= splitIfUnderaligned(*Load);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      Changed |= splitIfUnderaligned(*Load);
   return Changed;
 }

@@ -6,7 +6,11 @@
 ; ASSERT-DAG: @[[MESSAGE:.*]] = {{.*}} c"BoundsError\0A [1] check at array.jl:7\0A [2] getindex at array.jl:3\00"
 ; ASSERT-DAG: @[[FILE:.*]] = {{.*}} c"array.jl\00"
 ; ASSERT-DAG: @[[FUNCTION:.*]] = {{.*}} c"getindex\00"
-; ASSERT: call void @__assertfail({{.*}}@[[MESSAGE]] to ptr), {{.*}}@[[FILE]] to ptr), i32 3, {{.*}}@[[FUNCTION]] to ptr), i64 1)
+; ASSERT: @julia_sites = {{.*}} [{{[{].*}} { i32 3, ptr addrspace(1) @[[MESSAGE]], ptr addrspace(1) @[[FUNCTION]], ptr addrspace(1) @[[FILE]] }]
+; ASSERT: call void @julia_fail(i32 0)
+; ASSERT-NEXT: unreachable
+; ASSERT: define internal void @julia_fail(i32
+; ASSERT: call void @__assertfail(
 ; ASSERT-NEXT: call void @llvm.trap()
 ; ASSERT-NEXT: unreachable
 

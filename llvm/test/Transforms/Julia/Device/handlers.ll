@@ -4,9 +4,9 @@
 ; RUN: llc %amdgpu -verify-machineinstrs %s -o /dev/null
 ; RUN: llc %nvptx %s -o - | FileCheck %s --check-prefix=PTX
 ; PTX: .entry catches(
-; PTX-NOT: __assertfail
+; PTX-NOT: julia_fail
 ; PTX: .entry plain(
-; PTX: __assertfail
+; PTX: julia_fail
 
 @jl_diverror_exception = external constant ptr
 declare ptr @julia.get_pgcstack()

@@ -19,7 +19,7 @@ declare void @foreign()
 ; CHECK-LABEL: @new(
 ; CHECK: [[OBJECT:%.*]] = call ptr @julia_heap_allocate(ptr %objects, i64 24)
 ; CHECK-NEXT: icmp eq ptr [[OBJECT]], null
-; CHECK: @__assertfail
+; CHECK: @julia_fail
 ; CHECK: [[TAG:%.*]] = getelementptr inbounds i8, ptr {{.*}}, i64 -8
 ; CHECK-NEXT: store ptr %type, ptr {{.*}}[[TAG]], align 8
 ; CHECK: store ptr null, ptr

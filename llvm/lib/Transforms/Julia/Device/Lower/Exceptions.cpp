@@ -19,6 +19,7 @@
 #include "../DeviceModule.h"
 #include "../Hooks.h"
 #include "../Symbols.h"
+#include "FailureSites.h"
 #include "MergeThrows.h"
 #include "Unwind.h"
 #include "llvm/ADT/SetVector.h"
@@ -60,7 +61,7 @@ private:
   Constant *getString(StringRef Text);
   void callHooks(IRBuilderBase &B, StringRef Exception, StringRef Message,
                  ArrayRef<SourceFrame> Frames);
-  void printText(IRBuilderBase &B, ThrowInst &Throw, bool UseHooks);
+  void reportText(IRBuilderBase &B, StringRef Format, ArrayRef<Value *> Values);
   void lower(ThrowInst &Throw, bool UseHooks);
 
   DeviceModule &DM;
@@ -72,8 +73,9 @@ private:
   bool HasState;
   StringTable Strings = {DM.M};
   std::optional<ThreadExit> Exit = DM.Target.getThreadExit();
-  /// By the number of values, and whether they go to the hook.
-  DenseMap<std::pair<size_t, unsigned>, Function *> Printers;
+  FailureSites Sites = {DM.M, DM.Target, Strings};
+  /// By the number of values.
+  DenseMap<size_t, Function *> Printers;
   /// Where a thread has to end that has no instruction for it.
   SmallVector<UnreachableInst *> Exits;
 };
@@ -174,39 +176,31 @@ void ThrowLowering::callHooks(IRBuilderBase &B, StringRef Exception,
 
 /// The buffer for the values is in a function of its own, which all throws
 /// share.
-void ThrowLowering::printText(IRBuilderBase &B, ThrowInst &Throw,
-                              bool UseHooks) {
-  ExceptionText Text = Throw.getText();
+void ThrowLowering::reportText(IRBuilderBase &B, StringRef Format,
+                               ArrayRef<Value *> Values) {
   Type *String = B.getPtrTy(DM.Target.Spaces.Generic);
-  Function *&Printer = Printers[{Text.Values.size(), UseHooks}];
+  Function *&Printer = Printers[Values.size()];
   if (!Printer) {
     SmallVector<Type *> Params = {String};
-    Params.append(Text.Values.size(), B.getInt64Ty());
+    Params.append(Values.size(), B.getInt64Ty());
     Printer =
         Function::Create(FunctionType::get(B.getVoidTy(), Params, false),
                          GlobalValue::InternalLinkage, "julia_print", DM.M);
     Printer->addFnAttr(Attribute::NoInline);
     IRBuilder<> Body(BasicBlock::Create(B.getContext(), "", Printer));
-    Value *Buffer =
-        Body.CreateAlloca(ArrayType::get(B.getInt64Ty(), Text.Values.size()));
-    for (auto [Index, Arg] : enumerate(drop_begin(Printer->args())))
-      Body.CreateStore(&Arg,
-                       Body.CreateConstGEP1_32(B.getInt64Ty(), Buffer, Index));
-    Value *Args[] = {Printer->getArg(0),
-                     Body.CreateAddrSpaceCast(Buffer, String)};
-    if (UseHooks)
-      callHook(Body, *ReportText, Args);
-    else
-      DM.Target.printValues(Body, Args[0], Args[1]);
+    SmallVector<Value *> Own(make_pointer_range(drop_begin(Printer->args())));
+    callHook(Body, *ReportText,
+             {Printer->getArg(0), storeValues(Body, Own, String)});
     Body.CreateRetVoid();
   }
-  SmallVector<StringRef> Pieces;
-  std::string Exception = escapeName(Throw.getException());
-  StringRef(Exception).split(Pieces, '%');
-  SmallVector<Value *> Args = {
-      getString(join(Pieces, "%%") + ": " + Text.Format + "\n")};
-  append_range(Args, Text.Values);
+  SmallVector<Value *> Args = {getString(Format)};
+  append_range(Args, Values);
   B.CreateCall(Printer, Args)->addFnAttr(Attribute::Cold);
+}
+
+/// The line that shows \p Exception with its \p Text, as a format of C.
+static std::string getFormat(StringRef Exception, const ExceptionText &Text) {
+  return join(split(Exception, '%'), "%%") + ": " + Text.Format + "\n";
 }
 
 void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
@@ -214,9 +208,10 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
   std::vector<SourceFrame> Frames = getSourceFrames(Throw.getDebugLoc());
   std::string Exception = escapeName(Throw.getException());
   ExceptionText Text = Throw.getText();
-  bool PrintsText = UseHooks
-                        ? ReportText && !Text.Format.empty()
-                        : DM.Target.canPrintValues() && !Text.Values.empty();
+  bool UseSites = !UseHooks && DM.Target.canReportFailure();
+  bool PrintsText =
+      UseHooks ? ReportText && !Text.Format.empty()
+               : UseSites && DM.Target.canPrintValues() && !Text.Values.empty();
   if (!PrintsText && !Text.Format.empty())
     Exception += ": " + formatWithoutValues(Text.Format);
   std::string Message = Exception;
@@ -225,19 +220,23 @@ void ThrowLowering::lower(ThrowInst &Throw, bool UseHooks) {
 
   IRBuilder<> B(&Throw);
   BasicBlock *BB = Throw.getParent();
-  if (UseHooks) {
-    callHooks(B, Exception, Message, Frames);
-    if (PrintsText)
-      printText(B, Throw, UseHooks);
-    callHook(B, *Signal, {});
-  } else {
-    if (PrintsText)
-      printText(B, Throw, UseHooks);
+  if (UseSites) {
     SourceFrame Place =
         Frames.empty()
             ? SourceFrame{getSourceName(F).str(), DM.M.getSourceFileName(), 0}
             : Frames.back();
-    DM.Target.reportFailure(B, Message, Place, Strings);
+    Sites.fail(B, Message, Place, getFormat(Exception, Text),
+               PrintsText ? ArrayRef(Text.Values) : ArrayRef<Value *>());
+    changeToUnreachable(&Throw);
+    return;
+  }
+  if (UseHooks) {
+    callHooks(B, Exception, Message, Frames);
+    if (PrintsText)
+      reportText(B, getFormat(Exception, Text), Text.Values);
+    callHook(B, *Signal, {});
+  } else {
+    DM.Target.print(B, Message, Strings);
   }
   if (!Exit) {
     changeToUnreachable(&Throw);
@@ -276,6 +275,7 @@ void ThrowLowering::run() {
         lower(cast<ThrowInst>(*It), Signal && !InHooks.contains(&F));
     }
   }
+  Sites.finish();
   exitByReturning(Exits);
   forgetInferredEffects(DM.M);
 }

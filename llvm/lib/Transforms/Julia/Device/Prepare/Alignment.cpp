@@ -21,7 +21,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
-#include "llvm/Transforms/Julia/UnderalignedLoads.h"
 #include "llvm/Transforms/Julia/Utils/Signatures.h"
 
 using namespace llvm;
@@ -138,5 +137,4 @@ void julia::repairAlignments(Module &M) {
           alignBuffers(*Call, *Callee);
     }
   }
-  splitUnderalignedLoads(M);
 }

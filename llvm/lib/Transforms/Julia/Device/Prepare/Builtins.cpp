@@ -23,7 +23,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/AddressSpaces.h"
-#include "llvm/Transforms/Julia/HalfConversions.h"
+#include "llvm/Transforms/Julia/GuardedInstCombine.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -216,7 +216,8 @@ static void promoteReferences(Function &F) {
 }
 
 void DeviceBuiltinsPass::lower(DeviceModule &DM) {
-  clampConversionsToHalf(DM.M);
+  for (Function &F : DM.M)
+    guardAgainstInstCombine(F);
   HostObjects Objects(DM.M);
   Objects.detachFromVariables();
   bindRuntimeVariables(DM.M, Objects);

@@ -8,7 +8,6 @@ s/simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;/simplif
 s/simplifycfg<keep-loops;no-hoist-common-insts;no-sink-common-insts>/cfg/g
 s/simplifycfg<keep-loops;hoist-common-insts;no-sink-common-insts>/cfg-hoist/g
 s/simplifycfg<no-keep-loops;hoist-common-insts;sink-common-insts>/cfg-hoist-sink/g
-s/instcombine<[^>]*no-verify-fixpoint>/instcombine/g
 s/(loop-rotate|loop-vectorize|mldst-motion)<[^>]*>/\1/g
 s/licm<allowspeculation>/licm/g
 s/simple-loop-unswitch<nontrivial;trivial>/unswitch/g

@@ -1,4 +1,4 @@
-//===- HalfConversions.h - Integers that overflow a half --------*- C++ -*-===//
+//===- GuardedInstCombine.h - InstCombine without its faults ----*- C++ -*-===//
 //
 // Part of the LLVM Project, under the Apache License v2.0 with LLVM Exceptions.
 // See https://llvm.org/LICENSE.txt for license information.
@@ -6,20 +6,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
-#define LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
+#ifndef LLVM_TRANSFORMS_JULIA_GUARDEDINSTCOMBINE_H
+#define LLVM_TRANSFORMS_JULIA_GUARDEDINSTCOMBINE_H
 
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Julia/PassOptions.h"
 
 namespace llvm::julia {
 
-/// Keeps InstCombine from losing the overflow of an integer that is converted
-/// to half. Returns whether \p M has changed.
-bool clampConversionsToHalf(Module &M);
-
-/// Runs InstCombine so that it loses no such overflow, even in a conversion
-/// that it makes itself.
+/// Runs InstCombine so that it neither loses the overflow of an integer that is
+/// converted to half, nor raises the alignment of a load.
 class GuardedInstCombinePass : public JuliaPass<GuardedInstCombinePass> {
 public:
   using JuliaPass::JuliaPass;
@@ -29,6 +25,10 @@ private:
   InstCombinePass Combiner;
 };
 
+/// Removes from \p F the direct forms of both, for a pipeline that runs the
+/// plain InstCombine after ours.
+void guardAgainstInstCombine(Function &F);
+
 } // namespace llvm::julia
 
-#endif // LLVM_TRANSFORMS_JULIA_HALFCONVERSIONS_H
+#endif // LLVM_TRANSFORMS_JULIA_GUARDEDINSTCOMBINE_H

@@ -6,20 +6,20 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef LLVM_TRANSFORMS_JULIA_UNDERALIGNEDLOADS_H
-#define LLVM_TRANSFORMS_JULIA_UNDERALIGNEDLOADS_H
+#ifndef LLVM_LIB_TRANSFORMS_JULIA_OPTIMIZE_UNDERALIGNEDLOADS_H
+#define LLVM_LIB_TRANSFORMS_JULIA_OPTIMIZE_UNDERALIGNEDLOADS_H
 
 namespace llvm {
-class Module;
+class Function;
 
 namespace julia {
 
 /// Splits each load of an aggregate that is less aligned than its type. When
 /// InstCombine narrows such a load to one field, it gives that field its type's
-/// alignment. Returns whether \p M has changed.
-bool splitUnderalignedLoads(Module &M);
+/// alignment. Returns whether \p F has changed.
+bool splitUnderalignedLoads(Function &F);
 
 } // namespace julia
 } // namespace llvm
 
-#endif // LLVM_TRANSFORMS_JULIA_UNDERALIGNEDLOADS_H
+#endif // LLVM_LIB_TRANSFORMS_JULIA_OPTIMIZE_UNDERALIGNEDLOADS_H
