@@ -24,6 +24,12 @@ if JuliaPasses.is_known(@__MODULE__)
         return (; target, features=JuliaPasses.newest_ptx(target, job.config.target.ptx), fuse=true)
     end
 
+    # Merely opening libdevice takes a tenth of a compilation.
+    function GPUCompiler.link_libraries!(@nospecialize(job::Job), mod::LLVM.Module)
+        is_ours(job) && !any(startswith("__nv") ∘ LLVM.name, LLVM.functions(mod)) && return
+        invoke(GPUCompiler.link_libraries!, Tuple{CUDACore.AnyCUDAJob,LLVM.Module}, job, mod)
+    end
+
     include("cuda_hooks.jl")
 
     # At level 2, CUDA.jl's own functions print the frames.

@@ -134,12 +134,6 @@ function lowering_options(@nospecialize(job::Job))
     return join(options, ';')
 end
 
-function run_library(@nospecialize(job::Job), ir::Vector{UInt8}, output::Cint; settings...)
-    # The label leaves out the types, which are slow to print.
-    return JuliaPasses.compile_ir(ir, String(job.source.def.name), output; opt_level=-job.config.opt_level, settings...,
-                                  target_options(job)...)
-end
-
 "`refusal` as the exception that programs catch, if it has source lines."
 function as_invalid_ir(@nospecialize(job::Job), refusal::JuliaPasses.CompileError)
     findings = eachmatch(r"^in .*?: (.*)\n((?:  \[\d+\] .*\n?)+)(?:  hint: (.*))?"m, refusal.msg)
@@ -176,23 +170,25 @@ function check_assertions(@nospecialize(job::Job))
     end
 end
 
-function lower(@nospecialize(job::Job), mod::LLVM.Module)
-    lowered = try
-        run_library(job, convert(Vector{UInt8}, mod), JuliaPasses.BITCODE; options=lowering_options(job),
-                    libraries=own_hooks(job))
+"The reply of the library, with `mod` as `output`."
+function lower(@nospecialize(job::Job), mod::LLVM.Module, output::Cint)
+    reply = try
+        # The label leaves out the types, which are slow to print.
+        JuliaPasses.compile_ir(convert(Vector{UInt8}, mod), String(job.source.def.name), output;
+                               opt_level=-job.config.opt_level, options=lowering_options(job),
+                               libraries=own_hooks(job), target_options(job)...)
     catch refusal
         refusal isa JuliaPasses.CompileError || rethrow()
         haskey(LLVM.functions(mod), "gpu_static_assert") && check_assertions(job)
         rethrow(as_invalid_ir(job, refusal))
     end
-    symbols = JuliaPasses.list_symbols(lowered)
-    unknown = filter(name -> !GPUCompiler.isintrinsic(job, name), symbols.undefined)
+    unknown = filter(name -> !GPUCompiler.isintrinsic(job, name), reply.symbols.undefined)
     if job.config.validate && !isempty(unknown)
         # It names the calls, and has the messages of failed static assertions.
         compile_as_usual(:llvm, as_theirs(job))
         throw(JuliaPasses.CompileError("$(job.source) calls functions that the GPU lacks: $(join(unknown, ", "))"))
     end
-    return lowered, symbols
+    return reply
 end
 
 function GPUCompiler.compile_unhooked(output::Symbol, @nospecialize(job::Job))
@@ -200,9 +196,8 @@ function GPUCompiler.compile_unhooked(output::Symbol, @nospecialize(job::Job))
     # Julia's LLVM cannot read what ours makes, so whoever wants a module gets GPUCompiler's.
     output in (:asm, :obj) || return compile_as_usual(output, as_theirs(job))
     mod, meta = emit(job)
-    lowered, symbols = lower(job, mod)
-    code = run_library(job, lowered, output == :asm ? JuliaPasses.ASSEMBLY : JuliaPasses.NATIVE)
-    return finish(job, String(code)), (; meta..., outline(LLVM.name(meta.entry), symbols)...)
+    (; content, symbols) = lower(job, mod, output == :asm ? JuliaPasses.ASSEMBLY : JuliaPasses.NATIVE)
+    return finish(job, content), (; meta..., outline(LLVM.name(meta.entry), symbols)...)
 end
 
 function GPUCompiler.code_llvm(io::IO, @nospecialize(job::Job); settings...)
@@ -211,7 +206,7 @@ function GPUCompiler.code_llvm(io::IO, @nospecialize(job::Job); settings...)
     text = GPUCompiler.JuliaContext() do _
         shown = with(job; validate=false, strip=!get(settings, :raw, false))
         mod, meta = emit(shown)
-        whole = String(run_library(shown, first(lower(shown, mod)), JuliaPasses.IR))
+        whole = lower(shown, mod, JuliaPasses.IR).content
         entry = Regex("^define [^@]*@\"?\\Q$(LLVM.name(meta.entry))\\E\"?\\(.*?^}\n", "ms")
         get(settings, :dump_module, false) ? whole : String(match(entry, whole).match)
     end

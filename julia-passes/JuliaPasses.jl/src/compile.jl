@@ -28,6 +28,8 @@ struct Reply
     "The output, or the message of the error."
     content::String
     warnings::Vector{String}
+    "Of the lowered module."
+    symbols::Symbols
 end
 
 function configure(options::Handle, request::Request)
@@ -54,6 +56,7 @@ end
 "Compiles in this process."
 function answer(request::Request)
     warnings = String[]
+    symbols = Symbols([], [])
     result = Ref(C_NULL)
     name, ir = request.input
     try
@@ -61,23 +64,25 @@ function answer(request::Request)
             configure(options, request)
             handler = @cfunction(record_warning, Cvoid, (Handle, Ref{Vector{String}}))
             @gpu LLVMJuliaCompileOptionsSetDiagnosticHandler(options::Handle, handler::Ptr{Cvoid}, warnings::Any)::Cvoid
+            lister = @cfunction(record_symbols, Cvoid, (Handle, Ref{Symbols}))
+            @gpu LLVMJuliaCompileOptionsSetModuleHandler(options::Handle, lister::Ptr{Cvoid}, symbols::Any)::Cvoid
             with_buffer(request.needs_code_object_version ? with_code_object_version(ir) : ir, name) do buffer
                 # An interrupt must not unwind through LLVM.
-                GC.@preserve warnings disable_sigint() do
+                GC.@preserve warnings symbols disable_sigint() do
                     check(@gpu LLVMJuliaCompile(buffer::Handle, options::Handle, result::Ref{Handle})::Handle)
                 end
             end
         end
     catch error
         error isa CompileError || rethrow()
-        return Reply(true, error.msg, warnings)
+        return Reply(true, error.msg, warnings, symbols)
     end
-    return Reply(false, String(take_bytes(result[])), warnings)
+    return Reply(false, String(take_bytes(result[])), warnings, symbols)
 end
 
 links_files(request::Request) = any(contains(r"(^|[<;])\s*link="), (request.pass_options, request.pipeline))
 
-"The output for `request`. `is_own` says that this process has just written the input."
+"The successful reply to `request`. `is_own` says that this process has just written the input."
 function call_compiler(request::Request; is_own::Bool)
     (; target, features, pass_options, pipeline, kernels) = request
     any(contains('\0'), [target; features; pass_options; pipeline; kernels]) &&
@@ -89,7 +94,7 @@ function call_compiler(request::Request; is_own::Bool)
     for warning in reply.warnings
         @warn sprint(show_message, warning) _module = nothing _file = nothing
     end
-    return Vector{UInt8}(reply.content)
+    return reply
 end
 
 function knows_target(target::String, features::String)
@@ -142,7 +147,7 @@ with_warnings(options::AbstractString) = occursin("warn-of-heap", options) ? opt
 
 function compile_function(f, argtypes, output::Cint; target, name=nothing, options="", settings...)
     (; ir, label) = get_kernel(f, argtypes, triple_of(target), name)
-    return compile_ir(ir, label, output; target, options=with_warnings(options), settings...)
+    return compile_ir(ir, label, output; target, options=with_warnings(options), settings...).content
 end
 
 "The module `ir` as bitcode, with a version of the code object that Julia's lld links if it names none."
@@ -160,7 +165,7 @@ function with_code_object_version(ir::Data)
     end
 end
 
-function link_code_object(object::Vector{UInt8})
+function link_code_object(object::String)
     mktempdir() do directory
         write(joinpath(directory, "kernel.o"), object)
         log = IOBuffer()
@@ -171,9 +176,9 @@ function link_code_object(object::Vector{UInt8})
     end
 end
 
-function make_loadable(code::Vector{UInt8}, target::AbstractString)
+function make_loadable(code::String, target::AbstractString)
     triple = triple_of(target)
-    return triple == PTX_TRIPLE ? String(code) : triple == GCN_TRIPLE ? link_code_object(code) : code
+    return triple == PTX_TRIPLE ? code : triple == GCN_TRIPLE ? link_code_object(code) : Vector{UInt8}(code)
 end
 
 """
@@ -202,7 +207,7 @@ end
 
 function compile(ir::Data; target::AbstractString="sm_90", options...)
     request = make_request(ir, "input", NATIVE, triple_of(target) == GCN_TRIPLE; target, options...)
-    return make_loadable(call_compiler(request; is_own=false), target)
+    return make_loadable(call_compiler(request; is_own=false).content, target)
 end
 
 """
@@ -242,5 +247,5 @@ that it is from another, `pipeline` has the option `julia=`, or a package is bei
 function run_passes(ir::Data, pipeline::AbstractString; target::AbstractString="", features::AbstractString="")
     facts = occursin("julia=", pipeline) || is_precompiling() ? "" : facts_json()
     request = Request(; input=as_source("input", ir), output=IR, target, features, has_pipeline=true, pipeline, facts)
-    return String(call_compiler(request; is_own=false))
+    return call_compiler(request; is_own=false).content
 end

@@ -38,8 +38,8 @@ function open_library()
         isfile(path) || error("JULIA_PASSES_LIBRARY names $(repr(path)), which does not exist")
     end
     handle = Libdl.dlopen(path, flags)
-    install_handler = Libdl.dlsym(handle, :LLVMJuliaInstallFatalErrorHandler; throw_error=false)
-    if install_handler === nothing
+    # The newest function that we call.
+    if Libdl.dlsym(handle, :LLVMJuliaCompileOptionsSetModuleHandler; throw_error=false) === nothing
         found = Libdl.dlpath(handle)
         fault = Libdl.dlsym(handle, :LLVMJuliaCompile; throw_error=false) === nothing ?
                 "lacks the Julia passes, or their C API: it is from an LLVM without them, as the one of " *
@@ -48,6 +48,7 @@ function open_library()
               "JULIA_PASSES_LIBRARY to its path")
     end
     # A library that another project has linked starts without the handler.
+    install_handler = Libdl.dlsym(handle, :LLVMJuliaInstallFatalErrorHandler)
     ccall(install_handler, Cvoid, (Ptr{Cvoid},), @cfunction(throw_fatal_error, Cvoid, (Cstring,)))
     return handle
 end

@@ -10,14 +10,18 @@ function foreach_global(use, mod::Handle, first::Symbol, next::Symbol)
     end
 end
 
-"The names of the functions that the module `ir` calls but lacks, apart from intrinsics, and of its variables."
-function list_symbols(ir::Data)
-    undefined, variables = String[], String[]
-    with_module(ir) do mod, _
-        foreach_global(mod, :LLVMGetFirstFunction, :LLVMGetNextFunction) do name, is_defined
-            is_defined || startswith(name, "llvm.") || push!(undefined, name)
-        end
-        foreach_global((name, _) -> push!(variables, name), mod, :LLVMGetFirstGlobal, :LLVMGetNextGlobal)
+# Mutable, so that it has an address for the library to pass back.
+mutable struct Symbols
+    "The functions that a module calls but lacks, apart from intrinsics."
+    undefined::Vector{String}
+    variables::Vector{String}
+end
+
+"An `LLVMJuliaModuleHandler`. It must not yield."
+function record_symbols(mod::Handle, symbols::Symbols)
+    foreach_global(mod, :LLVMGetFirstFunction, :LLVMGetNextFunction) do name, is_defined
+        is_defined || startswith(name, "llvm.") || push!(symbols.undefined, name)
     end
-    return (; undefined, variables)
+    foreach_global((name, _) -> push!(symbols.variables, name), mod, :LLVMGetFirstGlobal, :LLVMGetNextGlobal)
+    return
 end

@@ -81,7 +81,7 @@ end
     ptx = compile(external!, types; libraries=[codeunits(HALVE)])
     # A client's bitcode, which Julia has just written, stays in this process.
     own = JuliaPasses.with_code_object_version(host_ir(double!, DOUBLE))
-    @test occursin(".entry", String(JuliaPasses.compile_ir(own, "own", JuliaPasses.NATIVE; target="sm_90")))
+    @test occursin(".entry", JuliaPasses.compile_ir(own, "own", JuliaPasses.NATIVE; target="sm_90").content)
     @test isempty(JuliaPasses.IDLE_WORKERS)
     @test compile(external!, types; libraries=[bitcode]) == ptx
     worker = only(JuliaPasses.IDLE_WORKERS)

@@ -145,6 +145,8 @@ static Error compileTo(MemoryBufferRef Buffer, const CompileOptions &Opts,
         return lower(Input, TM.get(), Opts);
       }))
     return E;
+  if (Opts.OnLowered)
+    Opts.OnLowered(*Input.M);
   std::unique_ptr<DeviceTarget> Target =
       TM ? DeviceTarget::create(*TM) : nullptr;
   if (StringRef Feature = Target ? Target->getMissingFeature(*Input.M) : "";

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm-c/Transforms/Julia.h"
+#include "llvm/IR/Module.h"
 #include "llvm/JuliaCompiler/Compile.h"
 #include "llvm/JuliaCompiler/Errors.h"
 #include "llvm/Passes/JuliaPipelines.h"
@@ -104,6 +105,15 @@ void LLVMJuliaCompileOptionsSetDiagnosticHandler(
   Opts.OnWarning =
       reinterpret_cast<DiagnosticHandler::DiagnosticHandlerTy>(Handler);
   Opts.OnWarningContext = DiagnosticContext;
+}
+
+void LLVMJuliaCompileOptionsSetModuleHandler(LLVMJuliaCompileOptionsRef Options,
+                                             LLVMJuliaModuleHandler Handler,
+                                             void *Context) {
+  unwrap(Options)->Settled.OnLowered = [Handler, Context](const Module &M) {
+    if (Handler)
+      Handler(wrap(&M), Context);
+  };
 }
 
 static Expected<CompileOptions> settle(const PendingOptions &Pending) {

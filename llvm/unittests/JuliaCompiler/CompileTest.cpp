@@ -204,6 +204,27 @@ TEST_F(JuliaCompile, RefusesUnknownTargets) {
   EXPECT_HAS(compile(Store), "no target for the triple 'vax'");
 }
 
+TEST_F(JuliaCompile, ShowsTheLoweredModule) {
+  std::string Seen;
+  LLVMJuliaCompileOptionsSetModuleHandler(
+      Opts,
+      [](LLVMModuleRef M, void *Text) {
+        *static_cast<std::string *>(Text) +=
+            takeMessage(LLVMPrintModuleToString(M));
+      },
+      &Seen);
+  EXPECT_HAS(compile(makeKernel("call void @ijl_gc_collect(i32 0)")),
+             "a call into the Julia runtime");
+  EXPECT_EQ(Seen, "");
+  EXPECT_HAS(compile(Store), ".entry");
+  EXPECT_HAS(Seen, "julia.lowered");
+
+  Seen.clear();
+  LLVMJuliaCompileOptionsSetModuleHandler(Opts, nullptr, nullptr);
+  EXPECT_HAS(compile(Store), ".entry");
+  EXPECT_EQ(Seen, "");
+}
+
 TEST_F(JuliaCompile, ReturnsErrorsAndHandsOnWarnings) {
   std::string Warnings;
   LLVMJuliaCompileOptionsSetDiagnosticHandler(

@@ -162,6 +162,16 @@ void LLVMJuliaCompileOptionsSetDiagnosticHandler(
     LLVMJuliaCompileOptionsRef Options, LLVMDiagnosticHandler Handler,
     void *DiagnosticContext);
 
+typedef void (*LLVMJuliaModuleHandler)(LLVMModuleRef M, void *Context);
+
+/**
+ * Has \p Handler look at the module after the passes, unless they fail. It must
+ * neither change the module nor keep it.
+ */
+void LLVMJuliaCompileOptionsSetModuleHandler(LLVMJuliaCompileOptionsRef Options,
+                                             LLVMJuliaModuleHandler Handler,
+                                             void *Context);
+
 /**
  * Reads \p Input as LLVMJuliaParseIR does, lowers it and generates code. The
  * caller owns \p Output, which is followed by a null character, and still owns

@@ -48,6 +48,8 @@ struct CompileOptions {
   /// Receives the warnings. By default they are printed.
   DiagnosticHandler::DiagnosticHandlerTy OnWarning = nullptr;
   void *OnWarningContext = nullptr;
+  /// Looks at the module after the passes, unless they fail.
+  std::function<void(const Module &)> OnLowered;
 };
 
 /// Reads \p Input as readModule does, lowers it and generates code. It works in
