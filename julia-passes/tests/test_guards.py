@@ -126,6 +126,13 @@ def tables():
         %v = load i8, ptr %a
         store i8 %v, {GLOBAL} %p"""
     yield Case("offsets", (19,), body, bytes(1), b"3", others)
+    # The optimizer takes a large variable without an alignment to have one of 16.
+    others = "@pairs = addrspace(1) global [4 x i64] [i64 1, i64 2, i64 3, i64 4]"
+    body = f"""%i = load i64, {GLOBAL} %p
+        %a = getelementptr [2 x i64], {GLOBAL} @pairs, i64 %i
+        %v = load <2 x i64>, {GLOBAL} %a, align 16
+        store <2 x i64> %v, {GLOBAL} %p, align 8"""
+    yield Case("unstated", BOTH, body, pack("2q", 1, 0), pack("2q", 3, 4), others)
 
 
 def parameters():

@@ -391,6 +391,10 @@ function hooks!(out, x, log)
     @each out out[i] = positive(x[i]).n
 end
 
+## Indices beyond 32 bits
+
+farindex!(out, x, row, column) = @each out out[i] = x[row + i, column + global_y()]
+
 const F, D, L = Vec{Float32}, Vec{Float64}, Vec{Int64}
 const KERNELS = [
     sine! => (D, D),
@@ -435,4 +439,5 @@ const KERNELS = [
     fences! => (L, Ptr{Int64}, Ptr{UInt8}),
     atomicfields! => (L,),
     hooks! => (L, L, L),
+    farindex! => (L, Mat{Int64}, Int64, Int64),
 ]

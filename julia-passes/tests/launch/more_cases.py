@@ -291,3 +291,26 @@ def case_hooks(g):
     mapped(g, "q", [max(v, 0) for v in values], g.array("q", values), log)
     thrown = sum(v < 0 for v in values)
     log.expect([N - thrown, thrown, thrown, *log.read()[3:]])
+
+
+def far_matrix(g, row, column, rows, columns):
+    """The arguments for a huge matrix, of which only N elements after [row, column + 1] exist."""
+    start = g.array("q", L).address - 8 * (row + column * rows)
+    return pack("Qqq", start % 2**64, rows, columns), pack("q", row), pack("q", column)
+
+
+def case_farindex_across_31_bits(g):
+    mapped(g, "q", L, *far_matrix(g, 2**31 - N // 2, 0, 2**31 + N, 1))
+
+
+def case_farindex_across_32_bits(g):
+    mapped(g, "q", L, *far_matrix(g, 2**32 - N // 2, 0, 2**32 + N, 1))
+
+
+def case_farindex_by_a_product(g):
+    mapped(g, "q", L, *far_matrix(g, 5, 100_000, 100_000, 100_001))
+
+
+def case_farindex_throws(g):
+    """The low 32 bits of each index are in bounds."""
+    g.launch(g.array("q", ZEROS), *far_matrix(g, 2**32, 0, N, 1), throws=BOUNDS)

@@ -217,3 +217,9 @@ Function *julia::splitOffCallers(Function &F) {
   }
   return Copy;
 }
+
+void julia::stateAlignments(Module &M) {
+  for (GlobalVariable &GV : M.globals())
+    if (GV.hasInitializer() && !GV.hasAppendingLinkage() && !GV.getAlign())
+      GV.setAlignment(M.getDataLayout().getPreferredAlign(&GV));
+}

@@ -99,6 +99,10 @@ void forceInlining(Function &F);
 /// lowering calls this when it has given the optimized code new effects.
 void forgetInferredEffects(Module &M);
 
+/// Gives each variable without an alignment the one that the optimizer assumes.
+/// That may be more than its type's, which is all that a back end provides.
+void stateAlignments(Module &M);
+
 } // namespace llvm::julia
 
 #endif // LLVM_TRANSFORMS_JULIA_UTILS_MODULEEDITS_H

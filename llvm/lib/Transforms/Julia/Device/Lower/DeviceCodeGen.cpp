@@ -42,6 +42,7 @@ static void checkLibraryCalls(CodeGenModule &CM) {
 
 void julia::prepareForCodeGen(Module &M, const DeviceTarget &Target) {
   expandIndirectBranches(M);
+  stateAlignments(M);
   Target.prepare(M);
   CodeGenModule CM = {M, Target.TM, Target};
   checkLibraryCalls(CM);

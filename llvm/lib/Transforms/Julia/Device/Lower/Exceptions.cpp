@@ -73,7 +73,7 @@ private:
   bool HasState;
   StringTable Strings = {DM.M};
   std::optional<ThreadExit> Exit = DM.Target.getThreadExit();
-  FailureSites Sites = {DM.M, DM.Target, Strings};
+  FailureSites Sites = {DM, Strings};
   /// By the number of values.
   DenseMap<size_t, Function *> Printers;
   /// Where a thread has to end that has no instruction for it.

@@ -23,6 +23,9 @@ enum Column : unsigned {
 };
 } // namespace
 
+/// Of one function. For each call, a back end may look at all the others.
+static constexpr unsigned MaxCalls = 200;
+
 Value *julia::storeValues(IRBuilderBase &B, ArrayRef<Value *> Values,
                           Type *Pointer) {
   Value *Buffer = B.CreateAlloca(ArrayType::get(B.getInt64Ty(), Values.size()));
@@ -35,18 +38,21 @@ void FailureSites::fail(IRBuilderBase &B, StringRef Message,
                         const SourceFrame &Place, StringRef Format,
                         ArrayRef<Value *> Values) {
   Table &Sites = Tables[Values.size()];
+  if (Sites.NumCalls == MaxCalls)
+    define(std::exchange(Sites, Table()));
+  ++Sites.NumCalls;
   if (!Sites.Reporter) {
     SmallVector<Type *> Params = {B.getInt32Ty()};
     Params.append(Values.size(), B.getInt64Ty());
     Sites.Reporter =
         Function::Create(FunctionType::get(B.getVoidTy(), Params, false),
-                         GlobalValue::InternalLinkage, "julia_fail", M);
+                         GlobalValue::InternalLinkage, "julia_fail", DM.M);
     for (Attribute::AttrKind Kind : {Attribute::Cold, Attribute::NoInline,
                                      Attribute::NoReturn, Attribute::NoUnwind})
       Sites.Reporter->addFnAttr(Kind);
   }
   auto String = [&](StringRef Text) {
-    return GetString(Text, Target.Spaces.Global);
+    return GetString(Text, DM.Target.Spaces.Global);
   };
   SmallVector<Constant *> Row = {B.getInt32(Place.Line), String(Message),
                                  String(escapeName(Place.Function)),
@@ -64,15 +70,13 @@ void FailureSites::fail(IRBuilderBase &B, StringRef Message,
 void FailureSites::define(const Table &Sites) {
   auto Rows = to_vector(make_first_range(Sites.Rows));
   Type *RowTy = Rows.front()->getType();
-  auto *Ty = ArrayType::get(RowTy, Rows.size());
-  auto *GV = new GlobalVariable(
-      M, Ty, /*isConstant=*/true, GlobalValue::InternalLinkage,
-      ConstantArray::get(Ty, Rows), "julia_sites", nullptr,
-      GlobalValue::NotThreadLocal, Target.Spaces.Global);
-  GV->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  GlobalVariable *GV = DM.createGlobal(
+      ConstantArray::get(ArrayType::get(RowTy, Rows.size()), Rows),
+      /*IsConstant=*/true, DM.M.getDataLayout().getABITypeAlign(RowTy),
+      "julia_sites");
 
-  IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Sites.Reporter));
-  Type *Generic = B.getPtrTy(Target.Spaces.Generic);
+  IRBuilder<> B(BasicBlock::Create(DM.M.getContext(), "", Sites.Reporter));
+  Type *Generic = B.getPtrTy(DM.Target.Spaces.Generic);
   Value *Row = B.CreateInBoundsGEP(RowTy, GV, Sites.Reporter->getArg(0));
   auto Load = [&](Column Which) {
     return B.CreateLoad(RowTy->getStructElementType(Which),
@@ -85,11 +89,11 @@ void FailureSites::define(const Table &Sites) {
       make_pointer_range(drop_begin(Sites.Reporter->args())));
   if (!Values.empty()) {
     Value *Buffer = storeValues(B, Values, Generic);
-    Target.printValues(B, String(FormatColumn), Buffer);
+    DM.Target.printValues(B, String(FormatColumn), Buffer);
   }
-  Target.reportFailure(B, {String(MessageColumn), String(FunctionColumn),
-                           String(FileColumn), Load(LineColumn)});
-  B.CreateCall(declareIntrinsic(M, Intrinsic::trap));
+  DM.Target.reportFailure(B, {String(MessageColumn), String(FunctionColumn),
+                              String(FileColumn), Load(LineColumn)});
+  B.CreateCall(declareIntrinsic(DM.M, Intrinsic::trap));
   B.CreateUnreachable();
 }
 

@@ -9,8 +9,8 @@
 #ifndef LLVM_LIB_TRANSFORMS_JULIA_DEVICE_LOWER_FAILURESITES_H
 #define LLVM_LIB_TRANSFORMS_JULIA_DEVICE_LOWER_FAILURESITES_H
 
+#include "../DeviceModule.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Transforms/Julia/DeviceTarget.h"
 
 namespace llvm::julia {
 
@@ -23,8 +23,8 @@ Value *storeValues(IRBuilderBase &B, ArrayRef<Value *> Values, Type *Pointer);
 /// the texts and stops the kernel.
 class FailureSites {
 public:
-  FailureSites(Module &M, const DeviceTarget &Target, StringMaker GetString)
-      : M(M), Target(Target), GetString(GetString) {}
+  FailureSites(DeviceModule &DM, StringMaker GetString)
+      : DM(DM), GetString(GetString) {}
 
   /// Emits a call that prints C's \p Format if there are \p Values, reports
   /// \p Message, and does not return.
@@ -38,12 +38,12 @@ private:
     Function *Reporter = nullptr;
     /// The distinct sites, with their numbers.
     MapVector<Constant *, unsigned> Rows;
+    unsigned NumCalls = 0;
   };
 
   void define(const Table &Sites);
 
-  Module &M;
-  const DeviceTarget &Target;
+  DeviceModule &DM;
   StringMaker GetString;
   /// By the number of values.
   MapVector<size_t, Table> Tables;

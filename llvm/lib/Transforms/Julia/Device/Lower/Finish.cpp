@@ -68,6 +68,7 @@ static void replaceMarker(Module &M) {
 
 void DeviceFinishPass::lower(DeviceModule &DM) {
   removeUnusedGlobals(DM.M);
+  stateAlignments(DM.M);
   DM.Target.prepare(DM.M);
   legalizeNames(DM);
   if (!DM.Opts.FullDebugInfo)

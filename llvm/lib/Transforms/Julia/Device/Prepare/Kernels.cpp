@@ -312,6 +312,12 @@ static void makeEntry(DeviceModule &DM, Function &F) {
         Given ? DL.getABITypeAlign(Given) : Align(1));
     uint64_t Size = getStructSize(Old, DL);
     TakeBytes(Size, Alignment);
+    // Without these, LLVM has to find that the address does not escape, and
+    // gives up in a large kernel.
+    if (Old.onlyReadsMemory()) {
+      New.addAttr(Attribute::NoAlias);
+      New.addAttr(Attribute::ReadOnly);
+    }
     Value *Address = &New;
     // Unlike byval memory, byref memory may be read-only.
     if (Old.hasByValAttr() && !New.hasByValAttr() && !Old.onlyReadsMemory()) {
