@@ -11,7 +11,7 @@ from forklib.system import PROJECT, run
 from ._measure import compare
 
 PROCESSORS = {"ptx": "sm_90", "gcn": "gfx90a"}
-RUNS = 2
+RUNS = 5
 
 
 def report(build: Build) -> None:

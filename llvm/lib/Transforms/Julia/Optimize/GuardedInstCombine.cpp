@@ -9,14 +9,22 @@
 #include "llvm/Transforms/Julia/GuardedInstCombine.h"
 #include "HalfConversions.h"
 #include "UnderalignedLoads.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 using namespace llvm::julia;
 
 PreservedAnalyses GuardedInstCombinePass::run(Function &F,
                                               FunctionAnalysisManager &AM) {
-  const bool HasSplit = splitUnderalignedLoads(F);
-  const bool HasHidden = hideExtendedHalves(F);
+  bool HasSplit = false;
+  bool HasHidden = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      HasSplit |= splitIfUnderaligned(*Load);
+    else
+      HasHidden |= hideIfExtendedHalf(I);
+  }
   if (!HasSplit && !HasHidden)
     return Combiner.run(F, AM);
   PreservedAnalyses PA;
@@ -29,6 +37,10 @@ PreservedAnalyses GuardedInstCombinePass::run(Function &F,
 }
 
 void julia::guardAgainstInstCombine(Function &F) {
-  splitUnderalignedLoads(F);
-  clampConversionsToHalf(F);
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      splitIfUnderaligned(*Load);
+    else
+      clampIfConversionToHalf(I);
+  }
 }

@@ -57,39 +57,33 @@ static void clampOperand(Instruction &Conversion) {
   Conversion.setOperand(0, X);
 }
 
-void julia::clampConversionsToHalf(Function &F) {
-  for (Instruction &I : instructions(F)) {
-    if (!isHalf(&I))
-      continue;
-    if (convertsWideInteger(&I)) {
-      clampOperand(I);
-    } else if (isa<FPTruncInst>(I) && convertsWideInteger(I.getOperand(0))) {
-      // Other users need the value as it is.
-      Instruction *Own =
-          IRBuilder<>(&I).Insert(cast<Instruction>(I.getOperand(0))->clone());
-      clampOperand(*Own);
-      I.setOperand(0, Own);
-    }
+void julia::clampIfConversionToHalf(Instruction &I) {
+  if (!isHalf(&I))
+    return;
+  if (convertsWideInteger(&I)) {
+    clampOperand(I);
+  } else if (isa<FPTruncInst>(I) && convertsWideInteger(I.getOperand(0))) {
+    // Other users need the value as it is.
+    Instruction *Own =
+        IRBuilder<>(&I).Insert(cast<Instruction>(I.getOperand(0))->clone());
+    clampOperand(*Own);
+    I.setOperand(0, Own);
   }
 }
 
 /// The attribute that tells our fences from the program's.
 static constexpr StringLiteral OwnFence = "julia.guard";
 
-bool julia::hideExtendedHalves(Function &F) {
-  bool Changed = false;
-  for (Instruction &I : instructions(F)) {
-    if (!isa<FPExtInst>(I) || !isHalf(I.getOperand(0)) ||
-        !isa<Instruction>(I.getOperand(0)))
-      continue;
-    Value *Half = I.getOperand(0);
-    CallInst *Fence =
-        IRBuilder<>(&I).CreateArithmeticFence(Half, Half->getType());
-    Fence->addFnAttr(Attribute::get(F.getContext(), OwnFence));
-    I.setOperand(0, Fence);
-    Changed = true;
-  }
-  return Changed;
+bool julia::hideIfExtendedHalf(Instruction &I) {
+  if (!isa<FPExtInst>(I) || !isHalf(I.getOperand(0)) ||
+      !isa<Instruction>(I.getOperand(0)))
+    return false;
+  Value *Half = I.getOperand(0);
+  CallInst *Fence =
+      IRBuilder<>(&I).CreateArithmeticFence(Half, Half->getType());
+  Fence->addFnAttr(Attribute::get(I.getContext(), OwnFence));
+  I.setOperand(0, Fence);
+  return true;
 }
 
 /// Only zeros at its low end make a large integer look exact.

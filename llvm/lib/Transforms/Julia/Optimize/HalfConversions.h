@@ -11,15 +11,15 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 
 namespace julia {
 
-/// Clamps each wide integer that \p F converts to half.
-void clampConversionsToHalf(Function &F);
+/// If \p I converts a wide integer to half, clamps that.
+void clampIfConversionToHalf(Instruction &I);
 
-/// Puts a fence between each half and its extension. Returns whether there is
-/// one.
-bool hideExtendedHalves(Function &F);
+/// If \p I extends a half, puts a fence between the two and returns true.
+bool hideIfExtendedHalf(Instruction &I);
 
 /// Removes those fences, and clamps what has come up behind them.
 void revealHalves(Function &F);

@@ -8,7 +8,6 @@
 
 #include "UnderalignedLoads.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Julia/Validation.h"
 
 using namespace llvm;
@@ -33,11 +32,11 @@ static Value *loadInParts(IRBuilderBase &B, Type *Ty, Value *Address,
   return Whole;
 }
 
-static bool splitIfUnderaligned(LoadInst &Load) {
+bool julia::splitIfUnderaligned(LoadInst &Load) {
   const DataLayout &DL = Load.getDataLayout();
   Type *Ty = Load.getType();
   if (!Load.isSimple() || !Ty->isAggregateType() || Ty->isScalableTy() ||
-      Load.getAlign() >= DL.getABITypeAlign(Ty) || julia::exceedsLimits(Load))
+      Load.getAlign() >= DL.getABITypeAlign(Ty) || exceedsLimits(Load))
     return false;
   IRBuilder<> B(&Load);
   Value *Whole =
@@ -46,12 +45,4 @@ static bool splitIfUnderaligned(LoadInst &Load) {
   Load.replaceAllUsesWith(Whole);
   Load.eraseFromParent();
   return true;
-}
-
-bool julia::splitUnderalignedLoads(Function &F) {
-  bool Changed = false;
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (auto *Load = dyn_cast<LoadInst>(&I))
-      Changed |= splitIfUnderaligned(*Load);
-  return Changed;
 }

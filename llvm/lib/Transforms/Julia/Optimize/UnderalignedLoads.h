@@ -10,14 +10,14 @@
 #define LLVM_LIB_TRANSFORMS_JULIA_OPTIMIZE_UNDERALIGNEDLOADS_H
 
 namespace llvm {
-class Function;
+class LoadInst;
 
 namespace julia {
 
-/// Splits each load of an aggregate that is less aligned than its type. When
+/// Splits the load of an aggregate that is less aligned than its type. When
 /// InstCombine narrows such a load to one field, it gives that field its type's
-/// alignment. Returns whether \p F has changed.
-bool splitUnderalignedLoads(Function &F);
+/// alignment. Returns whether \p Load is gone.
+bool splitIfUnderaligned(LoadInst &Load);
 
 } // namespace julia
 } // namespace llvm

@@ -57,6 +57,7 @@ struct Summary {
   std::optional<std::string> Exception;
   /// What Julia would throw, if the function is nothing but a mistake.
   StringRef Failure;
+  bool IsToBeInlined;
 };
 
 struct Throw {
@@ -416,11 +417,10 @@ StringRef ThrowCutter::settleMistakes(Function &F) {
 void ThrowCutter::inlineThrowers(Function &F) {
   SmallVector<CallInst *> Calls;
   for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && !isKnownByName(*Call, Objects))
+    if (auto *Call = dyn_cast<CallInst>(&I))
       if (auto It = Summaries.find(Call->getCalledFunction());
-          It != Summaries.end() && It->second.Exception &&
-          isInlineViable(*Call->getCalledFunction()).isSuccess())
+          It != Summaries.end() && It->second.IsToBeInlined &&
+          !isKnownByName(*Call, Objects))
         Calls.push_back(Call);
   for (CallInst *Call : Calls) {
     InlineFunctionInfo Info;
@@ -441,13 +441,15 @@ void ThrowCutter::run(ArrayRef<Function *> SCC) {
     Failures.push_back(settleMistakes(*F));
     inlineThrowers(*F);
     Exceptions.push_back(cut(*F));
-    for (BasicBlock &BB : *F)
-      for (Instruction &I : BB)
+    // Nothing calls a kernel.
+    if (!DM.isKernel(*F))
+      for (Instruction &I : instructions(*F))
         Does |= Finder.getEffects(I);
   }
   for (auto [F, Exception, Failure] : zip_equal(SCC, Exceptions, Failures)) {
     Finder.summarize(*F, Does);
-    Summaries[F] = {std::move(Exception), Failure};
+    bool IsToBeInlined = Exception && isInlineViable(*F).isSuccess();
+    Summaries[F] = {std::move(Exception), Failure, IsToBeInlined};
   }
 }
 
