@@ -10,7 +10,7 @@ set(LLVM_LINK_COMPONENTS
 set(LLVM_OPTIONAL_SOURCES JuliaInput.cpp PlainInput.cpp)
 if(LLVM_ENABLE_JULIA)
   set(input_source JuliaInput.cpp)
-  list(APPEND LLVM_LINK_COMPONENTS JuliaCompiler JuliaTransforms)
+  list(APPEND LLVM_LINK_COMPONENTS JuliaCompiler JuliaTransforms Passes)
 else()
   set(input_source PlainInput.cpp)
 endif()

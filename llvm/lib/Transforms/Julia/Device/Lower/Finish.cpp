@@ -66,8 +66,19 @@ static void replaceMarker(Module &M) {
   M.addModuleFlag(Module::Max, LoweredFlag, 1);
 }
 
+/// It has served the optimizer. A back end may take it for the mark of a
+/// buffer, and tell the driver so.
+static void dropNoAliasOfBytes(DeviceModule &DM) {
+  for (Function &F : DM.M)
+    if (DM.isKernel(F))
+      for (Argument &Arg : F.args())
+        if (Arg.hasByValAttr() || Arg.hasByRefAttr())
+          Arg.removeAttr(Attribute::NoAlias);
+}
+
 void DeviceFinishPass::lower(DeviceModule &DM) {
   removeUnusedGlobals(DM.M);
+  dropNoAliasOfBytes(DM);
   stateAlignments(DM.M);
   DM.Target.prepare(DM.M);
   legalizeNames(DM);
