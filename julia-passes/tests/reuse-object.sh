@@ -10,6 +10,8 @@ for word; do
   [ "$word" = -DLLVM_DISABLE_JULIA ] && exec "$@"
   previous=$word
 done
+# llc is told when Julia is on, and not when it is off.
+case $object in tools/llc/*) exec "$@" ;; esac
 [ -f "$FINISHED_BUILD/$object" ] || exec "$@"
 echo "$object: $FINISHED_BUILD/$object" >"$dependencies"
 exec cp "$FINISHED_BUILD/$object" "$object"

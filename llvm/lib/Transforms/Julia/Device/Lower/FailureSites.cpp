@@ -59,10 +59,10 @@ void FailureSites::fail(IRBuilderBase &B, StringRef Message,
                                  String(escapeName(Place.File))};
   if (!Values.empty())
     Row.push_back(String(Format));
-  auto Site =
+  const unsigned Site =
       Sites.Rows.insert({ConstantStruct::getAnon(Row), Sites.Rows.size()})
-          .first;
-  SmallVector<Value *> Args = {B.getInt32(Site->second)};
+          .first->second;
+  SmallVector<Value *> Args = {B.getInt32(Site)};
   append_range(Args, Values);
   B.CreateCall(Sites.Reporter, Args);
 }
